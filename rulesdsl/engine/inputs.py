@@ -14,6 +14,7 @@ from rulesdsl.limits import LIST_SIZE
 from rulesdsl.messages import NOTHING, Message, listing, suggest
 from rulesdsl.model import Characters, Options, Plain, Rule, Sheet, Value
 from rulesdsl.model.analysis import dice_names, value_rolls
+from rulesdsl.model.naming import shown_as
 from rulesdsl.words import fold, nearest
 
 _MOST_HINTS = 50
@@ -63,6 +64,8 @@ def held(value: Value, given: object, name: str = "") -> int | bool:
         keys = [fold(option.name) for option in reversed(value.type.options)]
         if isinstance(given, str) and (key := fold(given.strip().replace(" ", "_"))) in keys:
             return keys.index(key)
+        if isinstance(given, str) and (option := shown_as(given, value.type.options)):
+            return keys.index(fold(option.name))
     elif isinstance(given, str) and fold(given.strip()) in _FLAGS:
         return _FLAGS[fold(given.strip())]
     elif isinstance(given, int) and given in (0, 1):
@@ -126,7 +129,7 @@ class Situation:
 
     def input(self, name: str) -> Value:
         """The setting, input, field or ask of this name."""
-        if (value := self._names.get(name_key(name))) is not None:
+        if value := self._names.get(name_key(name)) or shown_as(name, self._names.values()):
             return value
         names = [each.name for each in self._names.values() if "." in name or each.kind != "field"]
         some, none = Message("The inputs are: {names}."), Message("There are no inputs.")

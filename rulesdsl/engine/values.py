@@ -3,7 +3,7 @@
 from typing import Any
 
 from rulesdsl.model import Characters, Options, Plain, Type
-from rulesdsl.words import spoken
+from rulesdsl.model.naming import shown_name
 
 Shown = Plain | list[int | str] | list[str]
 """A plain value, the faces of dice, or the names in a list."""
@@ -41,4 +41,4 @@ def said(held: Any, type_: Type) -> str:
     value = plain(held, type_)
     if isinstance(value, list):
         return ", ".join(map(str, value))
-    return spoken(value) if isinstance(type_, Options) else written(value)
+    return shown_name(type_.at(held)) if isinstance(type_, Options) else written(value)

@@ -10,7 +10,7 @@ from rulesdsl.errors import Diagnostic, Span
 from rulesdsl.language.comparisons import Test
 from rulesdsl.limits import LIST_SIZE, Limits
 from rulesdsl.model.nodes import Line, Lookup, Node
-from rulesdsl.model.types import Characters, Options, Plain, Type
+from rulesdsl.model.types import Characters, Option, Options, Plain, Type
 from rulesdsl.pools.cards import Deck
 from rulesdsl.pools.die import Die
 
@@ -57,7 +57,8 @@ class Value:
     For a table, its columns."""
     per: str = ""
     """On a sheet, the choice or ladder for each option of which there is such a value."""
-
+    index: Option | None = None
+    """And the option that this one is for."""
     rolls_as: str = ""
     """The name of its dice, where that is not its own."""
 

@@ -10,6 +10,7 @@ from rich.cells import cell_len, chop_cells
 from rulesdsl.engine.values import Shown, written
 from rulesdsl.messages import say
 from rulesdsl.model import Type
+from rulesdsl.model.naming import shown_option
 from rulesdsl.words import printable, spoken
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
@@ -93,7 +94,7 @@ def value_text(value: Shown | tuple[Any, ...] | None, type_: Type | None = None)
     if isinstance(value, list):
         return " ".join([spoken(str(each)) for each in value]) or say("none")
     if isinstance(value, str) and type_ != "text" and (type_ or value.isidentifier()):
-        return spoken(value)
+        return shown_option(value, type_)
     return written(value)
 
 

@@ -120,7 +120,8 @@ def _add(scope: _SheetScope, statement: Statement) -> None:
             value = worked_value(scope, statement, "derived", full_name)
             del scope.values[statement.key]
         scope.declared.count_copies(_size(value) if type else 0, statement.span, scope.faults)
-        values.append(evolve(value, per=type.name if type else ""))
+        option = type.at(index.value) if type and index and index.is_constant and type.options else None
+        values.append(evolve(value, per=type.name if type else "", index=option))
         scope.slots[value.slot] = values[-1]
     if type is None or type.options:
         scope.entries[statement.key] = SheetEntry(name, tuple(reversed(values)), (type,) if type else ())
