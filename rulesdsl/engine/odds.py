@@ -227,8 +227,10 @@ class OddsQuery:
             weights = joint_weights(table, self.parts)
         elif type_ == "number":
             weights = {+key[0]: table[key] for key in sorted(table)}
+        elif isinstance(type_, Options):
+            weights = {type_.at(key[0]).name: table[key] for key in sorted(table, reverse=True)}
         else:
-            keys = sorted(table, reverse=type_ == "flag" or isinstance(type_, Options))
+            keys = sorted(table, reverse=type_ == "flag")
             weights = {as_typed(plain(key[0], type_)): table[key] for key in keys}
         return Odds(self.of, type_, fractions(weights, total), chance, samples and total, self.order, parts=self.parts)
 

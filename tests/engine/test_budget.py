@@ -95,3 +95,20 @@ def test_a_refusal_does_not_depend_on_what_was_asked_before():
 def test_short_cuts_agree_with_every_roll(result):
     text = f"rule a\n pool p = 2d4\n pool q = 2dF\n let ones = count(p = 1)\n result {result}"
     assert rulesdsl.loads(text)["a"].odds() == enumeration.odds(enumeration.every_roll(Game(text), "a", {}, 10_000))
+
+
+def test_a_cell_of_a_sweep_has_the_odds_and_the_cost_that_it_has_alone():
+    text = (
+        "rule a\n input good: 0..9\n input bad: 0..9\n pool mine = (good)d6\n pool theirs = (bad)d4\n"
+        " result highest(mine) - highest(theirs)\n  pair: +2 if count(mine = 6) >= 2\n  floor: at least 0"
+    )
+
+    def asked(rules, good, bad):
+        situation, budget = rules["a"].given(good=good, bad=bad)._situation, Budget()
+        chances = odds_query(situation.game, situation.rule).exact(situation, budget=budget).chances
+        return list(chances.items()), budget.spent
+
+    swept = rulesdsl.loads(text)
+    for good in (1, 2, 3, 4, 9):
+        for bad in (0, 1, 2, 5):
+            assert asked(swept, good, bad) == asked(rulesdsl.loads(text), good, bad)

@@ -25,6 +25,7 @@ Projection = Callable[[Any], tuple[Any, ...]]
 Table = dict[tuple[Any, ...], Any]
 Failed = dict[Hashable, tuple[Failure, Any]]
 """Each different failure, with its weight."""
+MEMO_ENTRIES = 6_000
 _OUTPUT = -1
 _FACES_COST = 12
 """Steps of the budget that a row costs more for each variable that holds whole faces."""
@@ -87,12 +88,16 @@ class Stage:
     """Steps of the budget for each row."""
     pairing: bool
     """It combines two independent values in a way that `pairs` knows, and nothing else reads them."""
+    followers: "list[Stage]"
+    """The next stages, while they roll nothing and each reads only the table of the one before."""
 
 
 @define(eq=False)
 class Plan:
     parameters: tuple[int, ...]
     stages: list[Stage]
+    leaders: list[tuple[int, Stage]]
+    """The stages that are no other's followers, each with the place of its last follower, or else its own."""
     fixed: tuple[int, ...]
     joins: tuple[int, ...]
     answer: Projection | None
@@ -100,8 +105,15 @@ class Plan:
     reads_faces: bool
     """Some pool is enumerated, not only read."""
     memo: dict[Any, Any] = Factory(dict)
-    """Tables from earlier runs, for the cells of a sweep to share."""
+    """Tables and transfers from earlier runs, for the cells of a sweep to share."""
     memo_size: int = 0
+
+    def remember(self, key: Hashable, found: Any, size: int) -> None:
+        if size < MEMO_ENTRIES // 2:
+            if self.memo_size > MEMO_ENTRIES:
+                self.memo, self.memo_size = {}, 0
+            self.memo[key] = found
+            self.memo_size += size
 
 
 def variable(number: int, span: Span) -> Node:
@@ -175,6 +187,7 @@ class Planner:
     def __init__(self, game: Linker, graph: Graph, outputs: Sequence[int]) -> None:
         self.game, self.graph, self.outputs = game, graph, outputs
         self.stages: list[Stage] = []
+        self.leaders: list[tuple[int, Stage]] = []
         self.table_of: dict[int, int] = {}
         self.layouts: dict[int, list[int]] = {}
         steps = graph.ordered()
@@ -200,7 +213,7 @@ class Planner:
         places = [row.index(each) for each in self.outputs]
         ready = len(joins) == 1 and not fixed and places == list(range(len(row)))
         answer = None if ready else _projection(places)
-        return Plan(parameters, self.stages, fixed, joins, answer, bool(self.graph.faces))
+        return Plan(parameters, self.stages, self.leaders, fixed, joins, answer, bool(self.graph.faces))
 
     def _eliminates(self, step: PlanStep) -> bool:
         if step.kind != "value" or not self.pending.isdisjoint(step.reads):
@@ -214,9 +227,18 @@ class Planner:
         for each in step.reads:
             self.readers[each].discard(place)
         self.pending.difference_update(step.outs)
-        self.stages.append(self._stage(step))
+        self._append(self._stage(step))
         touched = [*step.outs, *(each for each in step.reads if len(self.readers[each]) == 1)]
         return sorted({reader for each in touched for reader in self.readers[each]}, reverse=True)
+
+    def _append(self, stage: Stage) -> None:
+        place, leader, stage.followers = len(self.stages), stage, []
+        follows = stage.varies and not stage.fixed and stage.joins == (place - 1,)
+        if follows and stage.step.kind == self.stages[-1].step.kind == "value":
+            _, leader = self.leaders.pop()
+            leader.followers.append(stage)
+        self.stages.append(stage)
+        self.leaders.append((place, leader))
 
     def _row(self, reads: Sequence[int]) -> tuple[tuple[int, ...], tuple[int, ...], list[int]]:
         varying = self.graph.varying

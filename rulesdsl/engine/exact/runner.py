@@ -12,10 +12,11 @@ from attrs import evolve
 from rulesdsl.engine import failures
 from rulesdsl.engine.closures import Closure
 from rulesdsl.engine.exact.pairs import paired
+from rulesdsl.engine.exact.planner import MEMO_ENTRIES, Plan, Stage, Subplan
 from rulesdsl.engine.exact.planner import Failed as Failed
-from rulesdsl.engine.exact.planner import Plan, Stage, Subplan
 from rulesdsl.engine.exact.planner import Table as Table
 from rulesdsl.engine.exact.repeats import gathered, until_a_row
+from rulesdsl.engine.exact.transfers import Transfer, transfer_of
 from rulesdsl.engine.failures import Failure
 from rulesdsl.errors import Span
 from rulesdsl.limits import Budget, OverBudget
@@ -34,7 +35,7 @@ Outcomes = tuple[Table, int, Failed]
 Answer = tuple[Table, Table, int]
 """Some rows, what follows from each of them, and the total that its weights are out of."""
 
-_MEMO_ENTRIES, _KNOWN_OUTCOMES = 6_000, 200_000
+_KNOWN_OUTCOMES = 200_000
 _ENTRY_BYTES = 200
 _FEW, _FEW_PAIRS = 200, 30
 """Up to so many rows, the plain loop is quickest."""
@@ -109,8 +110,8 @@ class Runner:
         tables: dict[int, Table] = {}
         failed: Failed = {}
         self.budget.spend(8 * len(plan.stages) + 20)
-        stages: Iterable[tuple[int, Stage]] = enumerate(plan.stages)
-        if self.counting and (shared := self._shared.get(plan)):
+        stages: Iterable[tuple[int, Stage]] = plan.leaders if self.counting else enumerate(plan.stages)
+        if self._shared and (shared := self._shared.get(plan)):
             tables, stages = shared.tables.copy(), shared.others
         for place, stage in stages:
             if not stage.varies:
@@ -151,7 +152,7 @@ class Runner:
         """Before a plan is run many times: works out once the tables that read none of its arguments."""
         if self.counting and plan not in self._shared:
             tables, others = dict[int, Table](), []
-            for place, stage in enumerate(plan.stages):
+            for place, stage in plan.leaders:
                 if stage.varies and not stage.fixed and tables.keys() >= set(stage.joins):
                     tables[place] = self._memoised(plan, stage, (), list(map(tables.pop, stage.joins)))
                 else:
@@ -162,21 +163,41 @@ class Runner:
         """A table is never changed, and its entry keeps those that it came from alive, so identity is a sound key."""
         key, budget = (stage, fixed, *map(id, joined)), self.budget
         known: tuple[Table, int, list[Table]] | None = plan.memo.get(key)
-        is_paid = key in self._paid
-        if self.chains and not joined and len(self._paid) < _MEMO_ENTRIES:
-            self._paid.add(key)
+        is_paid = False
+        if self.chains and not joined:
+            is_paid = key in self._paid
+            if len(self._paid) < MEMO_ENTRIES:
+                self._paid.add(key)
         if known:
             # Charged in full the first time, so that what is refused doesn't depend on what was asked before.
             budget.spend(min(known[1], 12) if is_paid else known[1])
             return known[0]
         spent = budget.spent
-        table = self._stage(stage, fixed, joined, {})
+        table = self._transferred(plan, stage, fixed, joined)
         size = (4 + len(table) + sum(map(len, joined))) * (1 + next(iter(table.values())).bit_length() // 1000)
-        if size < _MEMO_ENTRIES // 2:
-            if plan.memo_size > _MEMO_ENTRIES:
-                plan.memo, plan.memo_size = {}, 0
-            plan.memo[key] = table, budget.spent - spent, joined
-            plan.memo_size += size
+        plan.remember(key, (table, budget.spent - spent, joined), size)
+        return table
+
+    def _transferred(self, plan: Plan, stage: Stage, fixed: tuple[Any, ...], joined: list[Table]) -> Table:
+        """Rows that come a second time get a Transfer, if they are so few that weights don't change the steps."""
+        count = prod(map(len, joined))
+        if self.chains or stage.step.kind != "value" or count > (_FEW_PAIRS if stage.pairing else _FEW):
+            return self._with_followers(stage, fixed, joined)
+        key = (stage, fixed, *map(tuple, joined))
+        transfer: Transfer | None = plan.memo.get(key)
+        if transfer:
+            self.budget.spend(transfer.steps)
+        elif key in plan.memo:
+            transfer = plan.memo[key] = transfer_of(partial(self._with_followers, stage, fixed), joined, self.budget)
+        else:
+            plan.remember(key, None, 4 + count)
+            return self._with_followers(stage, fixed, joined)
+        return transfer.apply(joined)
+
+    def _with_followers(self, stage: Stage, fixed: tuple[Any, ...], joined: list[Table]) -> Table:
+        table = self._stage(stage, fixed, joined, {})
+        for follower in stage.followers:
+            table = self._stage(follower, (), [table], {})
         return table
 
     def _rows(self, fixed: tuple[Any, ...], joined: list[Table], cost: int, growing: Table) -> Any:
