@@ -34,7 +34,7 @@ class Span(NamedTuple):
         lines = list(self.source.lines[self.line - 1 : self.end_line]) or [""]
         lines[-1] = lines[-1][: self.end_column - 1]
         lines[0] = lines[0][self.column - 1 :]
-        return " ".join(line.strip() for line in lines)
+        return " ".join(map(str.strip, lines))
 
     def to(self, last: "Span") -> "Span":
         return Span(self.source, self.line, self.column, last.end_line, last.end_column)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from rulesdsl.engine.failures import allowed
@@ -47,6 +47,7 @@ def number_in(text: str) -> int | None:
     return int(text) if _NUMBER.fullmatch(text) else None
 
 
+@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """`who.base[body]` and `Who.base.body` are one name. So are `base dice`, as it is shown, and `base_dice`."""
     return fold(name.strip().replace("[", ".").replace("]", "").replace(" ", "_"))

@@ -63,27 +63,32 @@ def wrapped(text: str, room: int) -> list[str]:
 
 
 def joined(cells: Iterable[Cell], gap: str = " ") -> Cell:
-    kept = [cell for cell in cells if cell.text]
-    gaps = len(gap) * max(len(kept) - 1, 0)
-    return Cell(gap.join([cell.text for cell in kept]), sum([cell.width for cell in kept]) + gaps)
+    texts, total = [], 0
+    for text, width in cells:
+        if text:
+            texts.append(text)
+            total += width + len(gap)
+    return Cell(gap.join(texts), total - len(gap)) if texts else BLANK
 
 
 def columns(rows: Sequence[Sequence[Cell]], right: Collection[int] = (), widest: int = 40) -> list[str]:
     """Rows lined up. A row's last cell, or one past `widest`, runs on without widening its column."""
-    sizes: dict[int, int] = {}
+    sizes = [0] * max(map(len, rows), default=0)
     for row in rows:
-        last = max((place for place, cell in enumerate(row) if cell.text), default=-1)
-        for place, cell in enumerate(row[: last + 1]):
-            if cell.width <= widest and (place < last or place in right or 0 < place < len(row) - 1):
-                sizes[place] = max(sizes.get(place, 0), cell.width)
+        last = len(row) - 1
+        while last >= 0 and not row[last].text:
+            last -= 1
+        for place in range(last + (last in right or 0 < last < len(row) - 1)):
+            if sizes[place] < row[place].width <= widest:
+                sizes[place] = row[place].width
     lines = []
     for row in rows:
-        parts = []
-        for place, cell in enumerate(row):
-            if cell.text or sizes.get(place):
-                padding = " " * (sizes.get(place, 0) - cell.width)
-                parts.append(padding + cell.text if place in right else cell.text + padding)
-        lines.append("  ".join(parts).rstrip(" "))
+        line = ""
+        for place, (text, width) in enumerate(row):
+            if text or sizes[place]:
+                padding = " " * (sizes[place] - width)
+                line += f"{padding}{text}  " if place in right else f"{text}{padding}  "
+        lines.append(line.rstrip(" "))
     return lines
 
 
