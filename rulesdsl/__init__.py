@@ -10,12 +10,13 @@ if TYPE_CHECKING:
     from rulesdsl.api import Roll, Rule, Ruleset, dice, lint, load, loads
     from rulesdsl.errors import RulesError
     from rulesdsl.limits import Limits
+    from rulesdsl.messages import speaking
     from rulesdsl.party.api import Party
 
 __version__ = "0.1.0"
-__all__ = ["Limits", "Party", "Roll", "Rule", "RulesError", "Ruleset", "dice", "lint", "load", "loads"]
+__all__ = ["Limits", "Party", "Roll", "Rule", "RulesError", "Ruleset", "dice", "lint", "load", "loads", "speaking"]
 
-_HOMES = {"Limits": "limits", "Party": "party.api", "RulesError": "errors"}
+_HOMES = {"Limits": "limits", "Party": "party.api", "RulesError": "errors", "speaking": "messages"}
 
 if not TYPE_CHECKING:
 

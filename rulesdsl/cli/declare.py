@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from rulesdsl.messages import Message, say
+from rulesdsl.messages.catalogue import LANGUAGES
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(readable=False)
@@ -39,10 +40,17 @@ class CommandOption(_LazyHelp, click.Option):
     pass
 
 
+def _language_option() -> CommandOption:
+    """For help, completion and the refusal of an unknown language. `languages` has taken a known one by then."""
+    about = Message("The language to speak. By default that of RULESDSL_LANG, or else the system's.")
+    return CommandOption(["--lang"], type=click.Choice(LANGUAGES), expose_value=False, help=about)
+
+
 class Command(_LazyHelp, click.Command):
     def __init__(self, *, examples: Message, **settings: Any) -> None:
         super().__init__(add_help_option=False, **settings)
         self._examples = examples
+        self.params.append(_language_option())
         click.help_option("-h", "--help", cls=CommandOption, help=Message("Show this message and exit."))(self)
 
     @property

@@ -9,9 +9,10 @@ import click
 
 from rulesdsl import __version__
 from rulesdsl.cli.declare import Command, CommandOption
+from rulesdsl.cli.languages import take_language, usual_language
 from rulesdsl.cli.terminal import prepare, report, warn
 from rulesdsl.errors import RulesError
-from rulesdsl.messages import Message, say, suggest
+from rulesdsl.messages import Message, say, speaking, suggest
 from rulesdsl.saving import recording_saves
 from rulesdsl.words import fold
 
@@ -75,7 +76,11 @@ class CommandGroup(Command, click.Group):
 
     def main(self, args: Sequence[str] | None = None, prog_name: str | None = None, **extra: Any) -> NoReturn:  # type: ignore[override]
         prepare()
-        settings = {**extra, "standalone_mode": False, "windows_expand_args": False}
+        asked, args = take_language(sys.argv[1:] if args is None else args)
+        with speaking(asked or usual_language()):
+            self._run(args, prog_name, {**extra, "obj": asked, "standalone_mode": False})
+
+    def _run(self, args: list[str], prog_name: str | None, settings: dict[str, Any]) -> NoReturn:
         with recording_saves() as saves:
             try:
                 sys.exit(super().main(args, prog_name, **settings) or 0)

@@ -8,5 +8,18 @@ user's text, a number, or another message that stands for a noun phrase or a who
 
 from rulesdsl.messages.catalogue import language, speaking
 from rulesdsl.messages.message import NOTHING, Message, Plural, english, listing, say, suggest, verbatim
+from rulesdsl.messages.numbers import figure
 
-__all__ = ["NOTHING", "Message", "Plural", "english", "language", "listing", "say", "speaking", "suggest", "verbatim"]
+__all__ = [
+    "NOTHING",
+    "Message",
+    "Plural",
+    "english",
+    "figure",
+    "language",
+    "listing",
+    "say",
+    "speaking",
+    "suggest",
+    "verbatim",
+]

@@ -1,5 +1,6 @@
 """The language in which messages are worded, and its gettext catalogue: `locales/LANGUAGE.po`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -7,9 +8,22 @@ from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 
 from rulesdsl.built import Built
 
+
+class NumberStyle(NamedTuple):
+    decimal: str
+    thousands: str
+    percent: str
+
+
+# French has a full no-break space, since Windows' code pages and console fonts lack the narrow one.
+LANGUAGES = {
+    "en": NumberStyle(".", ",", "%"),
+    "fr": NumberStyle(",", "\u00a0", "\u00a0%"),
+}
 _LANGUAGE = ContextVar("language", default="en")
 
 
@@ -17,10 +31,16 @@ def language() -> str:
     return _LANGUAGE.get()
 
 
+def language_of(locale: object) -> str:
+    """`fr` for `fr`, `fr-CA` or `fr_FR.UTF-8`, and English for all that has no catalogue."""
+    code = re.split("[^a-z]", str(locale).strip().lower(), maxsplit=1)[0]
+    return code if code in LANGUAGES else "en"
+
+
 @contextmanager
-def speaking(code: str) -> Iterator[None]:
-    """Words messages in this language, in this thread or task alone."""
-    token = _LANGUAGE.set(code)
+def speaking(language: str | None) -> Iterator[None]:
+    """Words explanations and errors in this language, such as `fr` or `fr-CA`, in this thread or task alone."""
+    token = _LANGUAGE.set(language_of(language))
     try:
         yield
     finally:
@@ -35,8 +55,8 @@ def _compiled(po: bytes) -> bytes:
     return mo.getvalue()
 
 
-CATALOGUES = {code: Built(Path(__file__).parent / "locales" / f"{code}.po", ".mo", _compiled) for code in ("fr",)}
-LANGUAGES = ("en", *CATALOGUES)
+_LOCALES = Path(__file__).parent / "locales"
+CATALOGUES = {code: Built(_LOCALES / f"{code}.po", ".mo", _compiled) for code in LANGUAGES if code != "en"}
 
 
 @cache

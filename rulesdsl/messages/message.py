@@ -1,11 +1,30 @@
 """A message and the ways to put several together. `str`, or a place in an f-string, words it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import Literal, Self
 
 from rulesdsl.messages.catalogue import language, speaking, translations
+from rulesdsl.messages.numbers import figure
 from rulesdsl.words import nearest
+
+
+class _Number:
+    """In a template, it takes the language's decimal mark, and with `{count:,}` its mark for thousands."""
+
+    __slots__ = ("number",)
+
+    def __init__(self, number: float) -> None:
+        self.number = number
+
+    def __format__(self, spec: str) -> str:
+        return figure(format(self.number, spec))
+
+
+def _filled(template: str, values: Mapping[str, object]) -> str:
+    if language() != "en":
+        values = {name: _Number(each) if isinstance(each, int | float) else each for name, each in values.items()}
+    return template.format_map(values)
 
 
 class Message:
@@ -26,7 +45,7 @@ class Message:
         return self.template and translations(language()).gettext(self.template)
 
     def __str__(self) -> str:
-        return self.translated().format_map(self.values)
+        return _filled(self.translated(), self.values)
 
     def __format__(self, spec: str) -> str:
         """In a template, `{cause:lower}` and `{thing:upper}` set the case of the first letter."""
@@ -97,7 +116,7 @@ def verbatim(text: str) -> Message:
 
 def say(template: str, /, **values: str | float | Message) -> str:
     """A message worded at once, for the code that shows it."""
-    return translations(language()).gettext(template).format_map(values)
+    return _filled(translations(language()).gettext(template), values)
 
 
 def english(message: Message) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulesdsl.errors import RulesError
 from rulesdsl.loader import family_of_text
-from rulesdsl.messages import NOTHING, Message
+from rulesdsl.messages import NOTHING, Message, speaking
 from rulesdsl.service import checks, controls, imports, library, odds, rolls, words
 from rulesdsl.service.protocol import Body, EditorBuffer, Json
 from rulesdsl.service.workspace import Workspace, bundled_path
@@ -37,6 +37,12 @@ FILE_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {
 
 
 def answer(workspace: Workspace, call: str, fields: object) -> Reply:
+    """Worded in the language of the field `lang`, and in English without it."""
+    with speaking(fields.get("lang") if isinstance(fields, dict) else None):
+        return _answer(workspace, call, fields)
+
+
+def _answer(workspace: Workspace, call: str, fields: object) -> Reply:
     try:
         body = Body.checked(fields)
         if call in FILE_CALLS:

@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
-from rulesdsl.messages import NOTHING, Message
+from rulesdsl.messages import NOTHING, Message, speaking
 from rulesdsl.service.calls import refusal_data
 
 MOST_BYTES = 8 * 2**20
@@ -49,7 +49,8 @@ class Guard:
                 MutableHeaders(scope=event).update({**_HEADERS, "Content-Security-Policy": policy})
             await send(event)
 
-        await (self._refusal(scope) or self.app)(scope, receive, send_guarded)
+        with speaking(Headers(scope=scope).get("accept-language")):
+            await (self._refusal(scope) or self.app)(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)

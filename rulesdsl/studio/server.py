@@ -10,7 +10,6 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from threading import Thread
 
 import anyio
@@ -28,10 +27,10 @@ from rulesdsl.messages import Message
 from rulesdsl.service.calls import FILE_CALLS, RULE_CALLS, Reply, answer
 from rulesdsl.service.workspace import Workspace
 from rulesdsl.studio.guard import Guard, refusal
+from rulesdsl.studio.wording import STATIC, with_translations
 
 USUAL_PORT = 7266
 _LOOPBACK = "127.0.0.1"
-_STATIC = Path(__file__).parent / "static"
 WORKERS = 14
 """A page waits for seven answers at most, and as many dropped ones may be in their last moments."""
 _GRACE = 0.4
@@ -66,8 +65,10 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(workspace: Workspace, port: int | None, browse: bool, announce: Callable[[str], None]) -> None:
-    """`announce` is given the page's address once it can be opened."""
+def serve(
+    workspace: Workspace, port: int | None, browse: bool, announce: Callable[[str], None], language: str | None = None
+) -> None:
+    """`announce` is given the page's address once it can be opened. `language` is spoken in place of the browser's."""
     # Workers start as `python -m …`, which would import from the current folder: it may hold a stranger's files.
     os.environ["PYTHONSAFEPATH"] = "1"
     with listen(port) as listener:
@@ -79,7 +80,7 @@ def serve(workspace: Workspace, port: int | None, browse: bool, announce: Callab
             if browse:
                 Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-        app = _application(workspace, port, token)
+        app = _application(workspace, port, token, language)
         config = uvicorn.Config(
             app, http="h11", ws="none", lifespan="off", log_level="error", proxy_headers=False, server_header=False
         )
@@ -89,11 +90,11 @@ def serve(workspace: Workspace, port: int | None, browse: bool, announce: Callab
             server.run([listener])
 
 
-def _application(workspace: Workspace, port: int, token: str) -> ASGIApp:
+def _application(workspace: Workspace, port: int, token: str, language: str | None) -> ASGIApp:
     # Windows takes media types from its registry, where scripts are often plain text.
     for media_type, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
         mimetypes.add_type(media_type, suffix)
-    page = (_STATIC / "index.html").read_text(encoding="utf-8")
+    page = with_translations((STATIC / "index.html").read_text(encoding="utf-8"), language)
     workers, saving = anyio.CapacityLimiter(WORKERS), anyio.CapacityLimiter(1)
 
     async def index(request: Request) -> Response:
@@ -116,7 +117,7 @@ def _application(workspace: Workspace, port: int, token: str) -> ASGIApp:
     routes = [
         Route("/", index),
         Route("/api/{name}", api, methods=["POST"]),
-        Mount("/static", StaticFiles(directory=_STATIC)),
+        Mount("/static", StaticFiles(directory=STATIC)),
     ]
     return Guard(Starlette(routes=routes), port, token)
 

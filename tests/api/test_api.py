@@ -21,7 +21,7 @@ def action(impact):
 
 
 def test_the_public_names_are_these():
-    names = "Limits Party Roll Rule RulesError Ruleset dice lint load loads"
+    names = "Limits Party Roll Rule RulesError Ruleset dice lint load loads speaking"
     assert sorted(rulesdsl.__all__) == names.split()
     assert all(callable(getattr(rulesdsl, name)) for name in rulesdsl.__all__)
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from babel.messages.extract import extract_from_dir
 
+from rulesdsl.studio.wording import page_templates, script_templates
+
 SOURCE = Path(__file__).parent.parent.parent / "rulesdsl"
 MARKERS = {"Message": 1, "say": 1, "Plural": 2}
 """How many of the first arguments are templates."""
@@ -23,11 +25,20 @@ def marked(tree):
             yield node.args[: MARKERS[name]]
 
 
-def templates(file, keywords, comment_tags, options):
-    for forms in marked(ast.parse(file.read())):
+def python_templates(source):
+    for forms in marked(ast.parse(source)):
         if forms and all(isinstance(each, ast.Constant) for each in forms):
-            texts = [each.value for each in forms]
-            yield forms[0].lineno, "ngettext" if texts[1:] else "gettext", tuple(texts), []
+            yield forms[0].lineno, tuple(each.value for each in forms)
+
+
+READERS = {".py": python_templates, ".js": script_templates, ".html": page_templates}
+PATTERNS = ("**.py", "studio/static/**.js", "studio/static/**.html")
+
+
+def templates(file, keywords, comment_tags, options):
+    path = Path(file.name)
+    for line, forms in READERS[path.suffix](file.read().decode()) if path.parent.name != "vendor" else ():
+        yield line, "ngettext" if forms[1:] else "gettext", forms, []
 
 
 class Extracted(NamedTuple):
@@ -37,5 +48,5 @@ class Extracted(NamedTuple):
 
 @cache
 def extracted():
-    found = extract_from_dir(SOURCE, [("**.py", templates)])
+    found = extract_from_dir(SOURCE, [(pattern, templates) for pattern in PATTERNS])
     return [Extracted(Path(file).as_posix(), each if isinstance(each, str) else each[0]) for file, _, each, *_ in found]

@@ -36,7 +36,9 @@ def browser():
 def page(browser, studio):
     """Open on `heist.rules`. A script's error, or a request to anything but this computer's studio, fails the test."""
     faults = []
-    with browser.new_context(viewport={"width": 1440, "height": 900}, reduced_motion="reduce") as context:
+    with browser.new_context(
+        viewport={"width": 1440, "height": 900}, reduced_motion="reduce", locale="en-US"
+    ) as context:
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))

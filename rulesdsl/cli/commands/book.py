@@ -6,8 +6,7 @@ from rulesdsl.book.contents import rulebook
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.output_file import check_output, write_output
 from rulesdsl.loader import read_family
-from rulesdsl.messages import Message
-from rulesdsl.messages.catalogue import LANGUAGES
+from rulesdsl.messages import Message, language
 from rulesdsl.render.documents.markdown import markdown_text
 from rulesdsl.render.documents.page import page_text
 
@@ -29,14 +28,13 @@ from rulesdsl.render.documents.page import page_text
     help=Message("By default html if FILE ends in .html, and otherwise markdown."),
 )
 @declare.option("-o", "--output", type=declare.FILE, metavar="FILE", help=Message("Write the book to this file."))
-@declare.option("--lang", type=declare.one_of(LANGUAGES), default="en", help=Message("The language of its own words."))
-def book_command(rules: str, format_: str | None, output: str | None, lang: str) -> None:
+def book_command(rules: str, format_: str | None, output: str | None) -> None:
     family = read_family(rules)
     output = None if output == "-" else output
     if output is not None:
         check_output(output, "rulebook.html" if format_ == "html" else "rulebook.md", [family])
     as_page = format_ == "html" if format_ else Path(output or "").suffix.lower() in (".html", ".htm")
-    text = (page_text if as_page else markdown_text)(rulebook(family, lang))
+    text = (page_text if as_page else markdown_text)(rulebook(family, language()))
     if output is None:
         terminal.write(text.removesuffix("\n"))
     else:

@@ -5,6 +5,7 @@ import sys
 import click
 
 from rulesdsl.cli import declare, terminal
+from rulesdsl.cli.languages import asked_language
 from rulesdsl.messages import Message, say
 from rulesdsl.words import printable
 
@@ -34,7 +35,7 @@ def studio_command(path: str | None, port: int | None, no_browser: bool) -> None
         terminal.write(say("The studio is at {address}", address=address))
         terminal.warn(say("It saves in {folder}. Press Ctrl-C to stop it.", folder=printable(str(workspace.root))))
 
-    serve(workspace, port, not no_browser, announce)
+    serve(workspace, port, not no_browser, announce, asked_language())
     terminal.warn(say("The studio has stopped."))
 
 
@@ -54,4 +55,4 @@ def lsp_command() -> None:
     if sys.stdin.isatty():
         notice = say("This command is for an editor to start, and is now waiting for one. Press Ctrl-C to stop it.")
         terminal.warn(notice)
-    sys.exit(serve())
+    sys.exit(serve(asked_language()))

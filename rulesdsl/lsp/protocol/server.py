@@ -4,7 +4,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest
@@ -20,9 +20,13 @@ from rulesdsl.lsp.features.hover import hover_text
 from rulesdsl.lsp.protocol.conversion import Buffer, Snapshot, buffer_of, path_of
 from rulesdsl.lsp.protocol.positions import offset_at
 from rulesdsl.lsp.protocol.publishing import Publisher
+from rulesdsl.messages import language, speaking
 
 
 class _Protocol(LanguageServerProtocol):
+    locale: str | None = None
+    """That of `--lang`, or else the editor's."""
+
     def structure_message(self, data: dict[str, Any]) -> Any:
         """pygls drops a request that it can't read, which would leave the editor waiting."""
         try:
@@ -36,7 +40,11 @@ class _Protocol(LanguageServerProtocol):
         """pygls also drops a request that comes after `shutdown`, which the protocol wants refused."""
         if self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
             self._send_response(message.id, error=JsonRpcInvalidRequest().to_response_error())
-        else:
+            return
+        if isinstance(message, types.InitializeRequest):
+            self.locale = self.locale or message.params.locale
+        # The tasks and threads that a message starts inherit the language.
+        with speaking(self.locale or language()):
             super().handle_message(message)
 
 
@@ -188,12 +196,13 @@ def create_server() -> Server:
     return server
 
 
-def serve() -> int:
+def serve(locale: str | None = None) -> int:
     """Gives the exit code, which the protocol wants to be 1 if the editor left without a `shutdown`."""
     # A thread waits on standard input and would hold up a KeyboardInterrupt. There is nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Editors show standard error as trouble, and pygls warns of every late cancellation.
     logging.getLogger("pygls").setLevel(logging.ERROR)
     server = create_server()
+    cast(_Protocol, server.protocol).locale = locale
     server.start_io()
     return 0 if server.was_shut_down else 1

@@ -1,5 +1,74 @@
 // What the page says to a person: an English template with named values, which is a literal so that it can be extracted.
+// The translations come inside the page, from `wording.py`. The language is fixed until the page is loaded again.
 
-export const say = (template, values = {}) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+const carried = JSON.parse(document.getElementById("translations")?.textContent ?? '{"catalogues": {"en": {}}}');
+const LANGUAGES = Object.keys(carried.catalogues);
+const LABELS = ["alt", "aria-label", "placeholder", "title"];
+const PLURALS = ["zero", "one", "two", "few", "many", "other"];
 
-export const plural = (one, many, count, values = {}) => say(count === 1 ? one : many, { count, ...values });
+const firstKnown = (codes) => codes.map((code) => code?.split("-")[0]).find((code) => LANGUAGES.includes(code));
+const usual = firstKnown([carried.language, ...navigator.languages, "en"]);
+
+/** The choice of the switch. A browser may deny a page its storage. */
+function chosen() {
+  try {
+    return localStorage.getItem("language");
+  } catch {
+    return null;
+  }
+}
+
+export const language = firstKnown([chosen(), usual]);
+const catalogue = new Map(Object.entries(carried.catalogues[language]));
+const pluralRules = new Intl.PluralRules(language);
+const categories = PLURALS.filter((each) => pluralRules.resolvedOptions().pluralCategories.includes(each));
+
+/** `1,234.5`, with Intl's options. */
+export const figure = (number, options = {}) => number.toLocaleString(language, options);
+
+/** A share from 0 to 1, as `12.50%`. */
+export const percent = (share, digits = 0) =>
+  figure(share, { style: "percent", minimumFractionDigits: digits, maximumFractionDigits: digits });
+
+/** `a, b and c`, or with "or". */
+export const listing = (items, last = "and") =>
+  new Intl.ListFormat(language === "en" ? "en-GB" : language, {
+    type: last === "and" ? "conjunction" : "disjunction",
+  }).format(items);
+
+/** As in Python, `{count:,}` sets thousands apart. */
+const filled = (template, values) =>
+  template.replace(/\{(\w+)(:,)?\}/g, (_, name, grouped) => (grouped ? figure(values[name]) : values[name]));
+
+export const say = (template, values = {}) => filled(catalogue.get(template) ?? template, values);
+
+export function plural(one, many, count, values = {}) {
+  const forms = catalogue.get(`${one}\0${many}`) ?? [one, many];
+  return filled(forms[categories.indexOf(pluralRules.select(count))] ?? forms.at(-1), { count, ...values });
+}
+
+/** Words what the HTML itself says. It runs before any script has put a user's text in the page. */
+function wordPage() {
+  const worded = (text) => text.replace(/\S(.*\S)?/s, (words) => catalogue.get(words.replace(/\s+/g, " ")) ?? words);
+  for (const element of document.querySelectorAll(":not(script, style)")) {
+    for (const name of LABELS) if (element.hasAttribute(name)) element.setAttribute(name, worded(element.getAttribute(name)));
+    for (const node of element.childNodes) if (node instanceof Text) node.data = worded(node.data);
+  }
+  document.documentElement.lang = language;
+}
+
+function setUpSwitch(select) {
+  for (const code of LANGUAGES) {
+    const name = new Intl.DisplayNames(code, { type: "language" }).of(code);
+    select.add(new Option(name[0].toUpperCase() + name.slice(1), code, false, code === language));
+  }
+  select.onchange = () => {
+    if (select.value === usual) localStorage.removeItem("language");
+    else localStorage.setItem("language", select.value);
+    select.value = language; // The browser may ask before it leaves unsaved text, and be told to stay.
+    location.reload();
+  };
+}
+
+wordPage();
+document.querySelectorAll("select#language").forEach(setUpSwitch);

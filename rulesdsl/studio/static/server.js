@@ -1,6 +1,7 @@
 // Requests to the studio's server.
 
 import { byId, fill, prose } from "./dom.js";
+import { language } from "./messages.js";
 
 const UNREACHABLE =
   "The studio has stopped, so nothing can be checked or saved. Your text is still here: " +
@@ -23,10 +24,10 @@ function warn(message) {
 
 export async function request(job, body = {}, signal = undefined) {
   // Read each time: pasting the address of a restarted studio changes only the fragment, and keeps unsaved work.
-  const headers = { "Content-Type": "application/json", "X-Studio-Token": location.hash.slice(1) };
+  const headers = { "Content-Type": "application/json", "Accept-Language": language, "X-Studio-Token": location.hash.slice(1) };
   let response, answer;
   try {
-    response = await fetch(`api/${job}`, { method: "POST", headers, body: JSON.stringify(body), signal });
+    response = await fetch(`api/${job}`, { method: "POST", headers, body: JSON.stringify({ ...body, lang: language }), signal });
     answer = await response.json();
   } catch (error) {
     if (signal?.aborted) throw error;
