@@ -4,29 +4,27 @@ import re
 from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from rulesdsl.cli import terminal
 from rulesdsl.cli.invocation import Invocation
 from rulesdsl.cli.roll_request import RollRequest, answered
 from rulesdsl.engine.inputs import Character, Situation, name_key
-from rulesdsl.engine.roll import tracer
 from rulesdsl.engine.roll.trace import Trace
 from rulesdsl.engine.roll.tracer import Paused
 from rulesdsl.engine.rollers import seeds
-from rulesdsl.engine.sheets import SheetChange, changes
+from rulesdsl.engine.sheets import SheetChange
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.messages import Message, Plural, listing, say
-from rulesdsl.model import Characters, Node, Rule, Value
-from rulesdsl.model.analysis import expressions
+from rulesdsl.model import Characters, Rule, Value
 from rulesdsl.party.document import character_key
-from rulesdsl.party.state import Members, PartyState, Rules, apply_effects, character_named, read_state
+from rulesdsl.party.rolls import Attempt, Rolled, check_nobody_left_out, fingerprint, roll_all, save_rolls
+from rulesdsl.party.state import Members, PartyState, Rules, character_named, read_state
 from rulesdsl.party.store import Store
 from rulesdsl.render.rolls.account import roll_data
 from rulesdsl.render.rolls.text import roll_text
 from rulesdsl.render.sheets import changes_data, changes_text
 from rulesdsl.render.shell import shell_command
-from rulesdsl.render.text import input_words
 
 _COUNTS = r"(?i)any|-?[0-9]+|[0-9]+(?:(?:,|\.\.)[0-9]+)+"
 _MOST_WARNINGS = 10
@@ -106,122 +104,42 @@ def _lone_character(name: str, rule: Rule) -> RulesError:
     return RulesError.of("usage", cause, hint.given(inputs=listing(parts, "or"), rule=rule.name))
 
 
-class _Rolled(NamedTuple):
-    trace: Trace
-    changes: list[SheetChange]
-
-
 def roll_and_save(request: RollRequest, state: PartyState, options: Sequence[str]) -> None:
     """Each roll sees the sheets as the one before left them, and all are saved as one change, or none is.
 
     The lock covers the read, the rolls and the write. It is released while a person answers an ask; the file is then
     read again, and the rolls are made again from their seeds. `options` are for the command that replays them.
     """
-    _check_nobody_left_out(request.situation)
+    check_nobody_left_out(request.situation)
     if request.times > _MOST_ROLLS:
         cause = Message("`--times` is past the limit of {most:,} rolls that change a party.", most=_MOST_ROLLS)
         raise RulesError.of("limit", cause, Message("Roll fewer times, or ask `rulesdsl odds`."))
     times = ["--times", str(request.times)] * (request.times > 1)
     options = [*options, *times, *["--dry-run"] * request.dry_run]
-    answers: dict[int, tuple[Situation, Trace]] = {}
+    attempts = [Attempt(request.situation, seed, request.faces) for seed in islice(seeds(request.seed), request.times)]
     while True:
-        rolled: list[_Rolled] = []
+        rolled: list[Rolled] = []
         try:
             with nullcontext() if request.dry_run else state.store.locked():
                 state = state.reread()
-                members = _roll_all(request, state.members, answers, rolled)
+                members = roll_all(state.members, attempts, request.interactive, rolled)
                 if not request.dry_run:
-                    words = ["roll", request.call.rule.name, *input_words(rolled[0].trace.chosen), *times]
-                    state.save_fields(members, shell_command(words))
+                    save_rolls(state, members, rolled, times)
             break
         except Paused as pause:
-            situation = answers[len(rolled)][0] if len(rolled) in answers else request.situation
+            paused = attempts[len(rolled)]
             pause.trace = pause.trace._replace(seed=request.seed)  # A replay starts from the first roll.
-            answers[len(rolled)] = answered(request, pause, situation, options), pause.trace
+            situation = answered(request, pause, paused.situation, options)
+            attempts[len(rolled)] = paused._replace(situation=situation, seen=fingerprint(pause.trace))
     _show(request, rolled, state.store.shown, members != state.members)
 
 
-def _check_nobody_left_out(situation: Situation) -> None:
-    """Before any die is rolled, so that whether a command works doesn't depend on luck."""
-    problems: list[Diagnostic] = []
-    for value, effect in _targets(situation.rule).items():
-        assert isinstance(value.type, Characters)
-        chosen = situation.chosen.get(value.slot)
-        if value.type.listed and isinstance(chosen, int) and chosen:
-            cause = Message("`{name}` is only a count, so the effect `{effect}` would have no sheet to write on.")
-            hint = Message("Name them, as in `{name}=NAME,NAME`.", name=value.name)
-        elif not value.type.listed and chosen is None:
-            cause = Message("`{name}` is left out, so the effect `{effect}` would have no sheet to write on.")
-            hint = Message("Name a character of the party, with `{name}=NAME`.", name=value.name)
-        else:
-            continue
-        problems.append(Diagnostic("usage", cause.given(name=value.name, effect=effect), fix=hint))
-    if problems:
-        raise RulesError(*problems)
-
-
-def _targets(rule: Rule) -> dict[Value, str]:
-    """Each input whose characters an effect may change, with the first such effect."""
-    found: dict[Value, str] = {}
-    seen: set[int] = set()
-    for effect in rule.effects:
-        waiting: list[Node] = [effect.who]
-        while waiting:
-            node = waiting.pop()
-            if not isinstance(node.type, Characters):
-                continue
-            waiting += node.operands
-            if node.slot is not None and node.slot not in seen:
-                seen.add(node.slot)
-                value = rule.values[node.slot]
-                waiting += expressions(value)
-                if value.kind == "input":
-                    found[value] = effect.name
-    return found
-
-
-def _roll_all(
-    request: RollRequest, members: Members, answers: dict[int, tuple[Situation, Trace]], rolled: list[_Rolled]
-) -> Members:
-    """Fills `rolled`, so that it tells which roll an ask has paused."""
-    for place, seed in enumerate(islice(seeds(request.seed), request.times)):
-        situation, shown = answers.get(place, (request.situation, None))
-        situation = _with_current_sheets(situation, members)
-        try:
-            trace = tracer.trace(situation, seed, request.faces, insist=request.interactive)
-        except Paused as pause:
-            _check_same_dice(shown, pause.trace)
-            raise
-        _check_same_dice(shown, trace)
-        before, members = members, apply_effects(members, trace.effects)
-        rolled.append(_Rolled(trace, changes(request.call.game, before, members)))
-    return members
-
-
-def _with_current_sheets(situation: Situation, members: Members) -> Situation:
-    """The same roll, with its characters as they are in `members`."""
-    again: dict[str, object] = {}
-    for slot, chosen in situation.chosen.items():
-        name = situation.rule.values[slot].name
-        if isinstance(chosen, Character):
-            again[name] = character_named(members, chosen.name)
-        elif isinstance(chosen, tuple):
-            again[name] = tuple(character_named(members, each.name) for each in chosen)
-    return situation.given(again)
-
-
-def _check_same_dice(shown: Trace | None, trace: Trace) -> None:
-    if shown and shown.value_traces != trace.value_traces[: len(shown.value_traces)]:
-        cause = Message("The sheets changed while you were answering, and the roll that you saw no longer holds.")
-        raise RulesError.of("party", cause, Message("Nothing was saved. Roll again."))
-
-
-def _show(request: RollRequest, rolled: Sequence[_Rolled], path: str, changed: bool) -> None:
+def _show(request: RollRequest, rolled: Sequence[Rolled], path: str, changed: bool) -> None:
     pen = terminal.pen()
     closing = say("Saved to {file}.", file=path) if changed else ""
     if request.dry_run:
         closing = say("Dry run: {file} is not changed.", file=path)
-    for place, (trace, sheets) in enumerate(rolled, 1):
+    for place, (trace, sheets, _) in enumerate(rolled, 1):
         result: str | dict[str, Any]
         if request.format_ == "json":
             result = {**roll_data(trace), "sheets": changes_data(sheets), "saved": changed and not request.dry_run}

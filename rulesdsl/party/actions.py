@@ -2,20 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rulesdsl.engine.inputs import Character, held, name_key, number_in
 from rulesdsl.engine.values import plain, written
 from rulesdsl.errors import RulesError
-from rulesdsl.messages import NOTHING, Message
-from rulesdsl.model import Plain
+from rulesdsl.messages import NOTHING, Message, say
+from rulesdsl.model import Plain, Value
+from rulesdsl.model.naming import shown_name
 from rulesdsl.model.types import is_ladder
 from rulesdsl.party.characters import SHEET, SheetFields, sheet_named
 from rulesdsl.party.document import character_key, check_format_line, decode_party, name_problem
-from rulesdsl.party.state import PartyState, character_named, read_rules, read_state, rules_entry
-from rulesdsl.party.store import Store
-from rulesdsl.party.toml_editor import empty_party, with_character, without_character
+from rulesdsl.party.file import PartyFile, UndoStep, changed_meanwhile
+from rulesdsl.party.log import note_of
+from rulesdsl.party.state import PartyState, Rules, character_named, read_rules, read_state, rules_entry
+from rulesdsl.party.toml_editor import empty_party, with_character, with_name, without_character
 from rulesdsl.render.shell import shell_command
+from rulesdsl.render.text import value_text
 from rulesdsl.words import printable
 
 _ASSIGNMENT = re.compile(r"(?P<field>[^=]*?)\s*(?:(?P<sign>[+-]?)=(?P<value>.*))?", re.DOTALL)
@@ -23,8 +26,8 @@ Edit = tuple[PartyState, PartyState]
 """The party before and after."""
 
 
-def add(store: Store, name: str, assignments: Sequence[str], rules: str | None, sheet: str | None) -> Edit:
-    """Creates the file if there is none. Only the fields that are given are written."""
+def new_name(name: str) -> str:
+    """As it is stored."""
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     controls = Message("A name can't hold control characters.") if printable(name) != name else NOTHING
     if problem := name_problem(name) or controls:
@@ -32,63 +35,128 @@ def add(store: Store, name: str, assignments: Sequence[str], rules: str | None, 
     if "=" in name:
         cause = Message("`{name}` looks like a field.", name=name)
         raise RulesError.of("usage", cause, Message("Give the character's name first, then fields."))
+    return name
+
+
+def first_bytes(store: PartyFile, rules: Rules) -> bytes:
+    """Those of a party that has nobody yet."""
+    return empty_party(rules_entry(rules.family, store)).encode(errors="replace")
+
+
+def is_blank(store: PartyFile) -> bool:
+    return not (store.exists() and store.read().strip())
+
+
+def add(
+    store: PartyFile,
+    names: Sequence[str],
+    assignments: Sequence[str],
+    rules: Rules | None,
+    sheet: str | None,
+    after: str | None = None,
+) -> Edit:
+    """Creates the file if there is none. Only the fields that are given are written.
+
+    In a turn order, the newcomers come `after` that character, or else last."""
+    names = list(map(new_name, names))
     if rules is None and not store.exists():
         hint = Message("To start one, say which rules it follows, with `--rules RULES`.")
         raise store.refusal("usage", Message("There is no party file `{path}`."), hint)
-    chosen = read_rules(rules, store)
     sheets = [each.partition("=")[2] for each in assignments if name_key(each.partition("=")[0]) == SHEET]
     others = [each for each in assignments if name_key(each.partition("=")[0]) != SHEET]
     sheets += [] if sheet is None else [sheet]
     if len(set(map(name_key, sheets))) > 1:
         raise RulesError.of("usage", Message("A character has one sheet, and several are given."), Message("Keep one."))
 
-    def prepared() -> tuple[PartyState, str, Character, bool]:
-        create = chosen is not None and not (store.exists() and store.read().strip())
-        start = empty_party(rules_entry(chosen.family, store)).encode(errors="replace") if chosen and create else None
-        state = read_state(store, chosen, start)
-        if other := state.members.get(character_key(name)):
-            hint = Message("Change their sheet with `set`, or give another name.")
-            raise RulesError.of("usage", Message("`{who}` is already in the party.", who=other.name), hint)
-        known = SheetFields(sheet_named(state.rules.game.ruleset, next(iter(sheets), None), name))
-        if others and "=" not in others[0] and others[0][:1].isupper():
-            # If this word is no field, it is likely the rest of the name.
-            hint = Message("A name with spaces stands between quotes: `{name}`.")
-            known.field(others[0], hint.given(name=shell_command([f"{name} {others[0]}"])))
-        fields = _assigned(known, Character(name, known.sheet.name, known.defaults), others)
-        text = with_character(state.document, name, known.sheet.name, fields)
-        return state, text, Character(name, known.sheet.name, {**known.defaults, **fields}), create
+    def prepared() -> tuple[PartyState, str, dict[str, Character], bool]:
+        start = first_bytes(store, rules) if rules and is_blank(store) else None
+        state = read_state(store, rules, start)
+        members, text = dict(state.members), ""
+        for name in names:
+            _check_free(members, name)
+            known = SheetFields(sheet_named(state.rules.game.ruleset, next(iter(sheets), None), name))
+            if others and "=" not in others[0] and others[0][:1].isupper():
+                # If this word is no field, it is likely the rest of the name.
+                hint = Message("A name with spaces stands between quotes: `{name}`.")
+                known.field(others[0], hint.given(name=shell_command([f"{name} {others[0]}"])))
+            fields = _assigned(known, Character(name, known.sheet.name, known.defaults), others)
+            text = with_character(state.edited(text) if text else state.document, name, known.sheet.name, fields)
+            members[character_key(name)] = Character(name, known.sheet.name, {**known.defaults, **fields})
+        return state, text, members, start is not None
 
     prepared()  # Once before the lock, so that a mistake leaves no undo folder behind.
     with store.locked():
-        state, text, character, create = prepared()
-        members = {**state.members, character_key(name): character}
-        return state, state.save_text(text, members, f"add {name}", create)
+        state, text, members, create = prepared()
+        turns, listed = state.turns, ", ".join(names)
+        for name, before in zip(names, [after, *names], strict=False):
+            turns = turns.joined(name, before)
+        note = note_of(say("Added {names}.", names=listed))
+        return state, state.save_text(text, members, f"add {listed}", create, turns, note)
 
 
-def assign(store: Store, name: str, assignments: Sequence[str], rules: str | None) -> Edit:
-    state = read_state(store, read_rules(rules, store))
+def _check_free(members: Mapping[str, Character], name: str) -> None:
+    if other := members.get(character_key(name)):
+        hint = Message("Change their sheet with `set`, or give another name.")
+        raise RulesError.of("usage", Message("`{who}` is already in the party.", who=other.name), hint)
+
+
+def assign(store: PartyFile, name: str, assignments: Sequence[str], rules: Rules | None, called: str = "") -> Edit:
+    """They are `called` something else from now on, if that is given."""
+    state = read_state(store, rules)
     with store.locked():
         state = state.reread()
-        old = character_named(state.members, name)
-        fields = _assigned(SheetFields(state.rules.game.ruleset.sheets[old.sheet]), old, assignments)
-        members = {**state.members, character_key(name): old._replace(fields={**old.fields, **fields})}
-        return state, state.save_fields(members, " ".join(["set", old.name, *assignments]))
+        old, sheets = character_named(state.members, name), state.rules.game.ruleset.sheets
+        fields = _assigned(SheetFields(sheets[old.sheet]), old, assignments)
+        new = old._replace(fields={**old.fields, **fields})
+        members, label = {**state.members, character_key(name): new}, " ".join(["set", old.name, *assignments])
+        told = [
+            say(
+                "{field} {before} → {after}",
+                field=shown_name(each, " "),
+                before=_shown(old.fields[each.name], each),
+                after=_shown(new.fields[each.name], each),
+            )
+            for each in sheets[old.sheet].fields
+            if old.fields[each.name] != new.fields[each.name]
+        ]
+        lines = [say("Corrected {name}: {changes}.", name=old.name, changes=", ".join(told))] * bool(told)
+        if not called or (called := new_name(called)) == old.name:
+            return state, state.save_fields(members, label, note=note_of(*lines))
+        text = with_name(state.edited(state.text_with(members)), old.name, called)
+        del members[character_key(name)]
+        _check_free(members, called)
+        members[character_key(called)] = new._replace(name=called)
+        note = note_of(*lines, say("{old} is now called {new}.", old=old.name, new=called))
+        label = f"rename {old.name} {called}"
+        return state, state.save_text(text, members, label, turns=state.turns.renamed(old.name, called), note=note)
 
 
-def remove(store: Store, name: str, rules: str | None) -> Edit:
-    state = read_state(store, read_rules(rules, store))
+def _shown(value: Plain, field: Value) -> str:
+    return (say("no"), say("yes"))[value] if isinstance(value, bool) else value_text(value, field.type)
+
+
+def remove(store: PartyFile, name: str, rules: Rules | None) -> Edit:
+    state = read_state(store, rules)
     with store.locked():
         state = state.reread()
         name = character_named(state.members, name).name
         members = {key: each for key, each in state.members.items() if key != character_key(name)}
-        return state, state.save_text(without_character(state.document, name), members, f"remove {name}")
+        text, note = without_character(state.document, name), note_of(say("Removed {name}.", name=name))
+        return state, state.save_text(text, members, f"remove {name}", turns=state.turns.among(members), note=note)
 
 
-def undo(store: Store, rules: str | None) -> tuple[str, Edit | None]:
-    """What was undone; and the party before and after, unless it can't be read, which doesn't stop an undo."""
+def take_back(store: PartyFile, seen: bytes | None = None) -> tuple[UndoStep, bytes]:
+    """The last change, and the bytes that it had left. Refused if those aren't the ones that were `seen`."""
     check_format_line(decode_party(store.read(), store.shown), store.shown)
     with store.locked():
-        step, undone = store.undo()
+        if seen not in (None, store.read()):
+            raise changed_meanwhile(store)
+        return store.undo()
+
+
+def undo(store: PartyFile, rules: str | None) -> tuple[str, Edit | None]:
+    """What was undone; and the party before and after, unless it can't be read, which doesn't stop an undo."""
+    step, undone = take_back(store)
     try:
         before = read_state(store, read_rules(rules, store), undone)
         return step.label, (before, read_state(store, before.rules, step.before))

@@ -1,6 +1,5 @@
 """Reads a party file with its rules into a PartyState, and saves changed characters as the file's next version."""
 
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -9,13 +8,14 @@ from rulesdsl.engine.inputs import Character
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.roll.trace import Effect
 from rulesdsl.errors import Diagnostic, RulesError
-from rulesdsl.files import on_disk
+from rulesdsl.files import Files
 from rulesdsl.forks import Family
 from rulesdsl.loader import SUFFIXES, bundled, bundled_name, compile_family, path_from, read_family
 from rulesdsl.messages import Message, listing, suggest
 from rulesdsl.party.characters import read_characters
 from rulesdsl.party.document import PartyDocument, character_key, read_document
-from rulesdsl.party.store import Store
+from rulesdsl.party.file import PartyFile
+from rulesdsl.party.turns import Turns, read_turns
 from rulesdsl.syntax.lines import rule_text
 from rulesdsl.words import fold
 
@@ -32,33 +32,61 @@ class Rules(NamedTuple):
 
 
 class PartyState(NamedTuple):
-    store: Store
+    store: PartyFile
     data: bytes
     document: PartyDocument
     rules: Rules
     members: Members
     warnings: tuple[Diagnostic, ...]
+    turns: Turns
 
     def reread(self) -> "PartyState":
         """As the file is now."""
         data = self.store.read()
         return self if data == self.data else read_state(self.store, self.rules, data)
 
-    def save_fields(self, members: Members, label: str) -> "PartyState":
+    def save_fields(self, members: Members, label: str, turns: Turns | None = None, note: bytes = b"") -> "PartyState":
         """Under the lock, writes the fields in which `members` differ from this state's, as one step of the history."""
+        if members == self.members and turns in (None, self.turns):
+            return self
+        return self.save_text(self.text_with(members), members, label, turns=turns, note=note)
+
+    def text_with(self, members: Members) -> str:
+        from rulesdsl.party.toml_editor import with_fields
+
         changes = {
             new.name: {name: value for name, value in new.fields.items() if value != old.fields[name]}
             for key, new in members.items()
             if new != (old := self.members[key])
         }
-        if not changes:
-            return self
-        from rulesdsl.party.toml_editor import with_fields
+        return with_fields(self.document, changes)
 
-        return self.save_text(with_fields(self.document, changes), members, label)
+    def edited(self, text: str) -> PartyDocument:
+        """For one more edit before it is saved."""
+        try:
+            return read_document(self.document.encoded(text), self.store.shown)
+        except RulesError:
+            raise self._misfit() from None
 
-    def save_text(self, text: str, members: Members, label: str, create: bool = False) -> "PartyState":
+    def _misfit(self) -> RulesError:
+        cause = Message("This change doesn't fit the way that `{path}` is laid out, so nothing was saved.")
+        hint = Message("Give each character a heading, `[characters.Name]`, above their fields.")
+        return self.store.refusal("party", cause, hint)
+
+    def save_text(
+        self,
+        text: str,
+        members: Members,
+        label: str,
+        create: bool = False,
+        turns: Turns | None = None,
+        note: bytes = b"",
+    ) -> "PartyState":
         """Under the lock, saves an edited text, after checking that it reads back as `members`."""
+        from rulesdsl.party.toml_editor import with_turns
+
+        if turns is not None and turns != self.turns:
+            text = with_turns(self.edited(text), turns)
         store, data = self.store, self.document.encoded(text)
         store.check_size(data, Message("`{path}` would be larger than the limit of {most} for a party file."))
         try:
@@ -66,26 +94,26 @@ class PartyState(NamedTuple):
         except RulesError:
             after = None
         if after is None or after.members != members:
-            cause = Message("This change doesn't fit the way that `{path}` is laid out, so nothing was saved.")
-            hint = Message("Give each character a heading, `[characters.Name]`, above their fields.")
-            raise store.refusal("party", cause, hint)
-        store.write(self.data, data, label, create)
+            raise self._misfit()
+        store.write(self.data, data, label, create, note)
         return after
 
 
-def read_rules(name_or_path: str | None, store: Store) -> Rules | None:
-    return None if name_or_path is None else _compiled(read_family(name_or_path, store.limits), store)
+def read_rules(name_or_path: str | None, store: PartyFile) -> Rules | None:
+    return None if name_or_path is None else _compiled(read_family(name_or_path, store.limits, store.files), store)
 
 
-def read_state(store: Store, rules: Rules | None = None, data: bytes | None = None) -> PartyState:
+def read_state(store: PartyFile, rules: Rules | None = None, data: bytes | None = None) -> PartyState:
     """With the rules that the file names, or else with `rules`, which must be of the same game."""
     data = store.read() if data is None else data
     document = read_document(data, store.shown)
     if rules is None:
-        rules = _compiled(_own_family(document, store), store)
+        rules = _compiled(own_family(document, store), store)
     elif document.rules:
         _check_same_game(document, store, rules.family)
-    return PartyState(store, data, document, rules, *read_characters(document, rules.game.ruleset))
+    members, warnings = read_characters(document, rules.game.ruleset)
+    turns, unread = read_turns(document, store.shown)
+    return PartyState(store, data, document, rules, members, warnings + unread, turns.among(members))
 
 
 def character_named(members: Members, name: str) -> Character:
@@ -109,57 +137,61 @@ def apply_effects(members: Members, effects: Iterable[Effect]) -> Members:
     return after
 
 
-def rules_entry(family: Family, store: Store) -> str:
+def rules_entry(family: Family, store: PartyFile) -> str:
     """The party file's `rules` value that names this family."""
     assert family.path is not None
     if bundled().get(family.argument) == family.path:
         return family.argument
-    if not _has_rule_suffix(family.path):
+    if not _has_rule_suffix(family.path, store.files):
         raise RulesError.of("usage", Message("A party can't follow `{rules}`.", rules=family.argument), _RULE_FILES)
     relative = path_from(store.path.parent, family.path)
     return f"./{relative}" if bundled_name(relative) else relative
 
 
-def _compiled(family: Family, store: Store) -> Rules:
+def _compiled(family: Family, store: PartyFile) -> Rules:
     return Rules(family, Game(compile_family(family, store.limits)))
 
 
-def _own_family(document: PartyDocument, store: Store) -> Family:
+def own_family(document: PartyDocument, store: PartyFile) -> Family:
     if document.rules is None:
         names = listing(bundled(), "or", 4)
         hint = Message('Start it with `rules = "…"`, giving the path of a rule file or {names}.', names=names)
         raise store.refusal("party", Message("`{path}` doesn't say which rules it follows."), hint)
-    written = document.rules.value.strip()
+    written, files = document.rules.value.strip(), store.files
     if name := bundled_name(written):
         # The loader would prefer a file of that name in the current folder.
-        return read_family(str(bundled()[name]) if Path(name).is_file() else name, store.limits)
-    path = on_disk(store.path.parent / written.replace("\\", "/"))
-    if not os.path.isfile(path):  # noqa: PTH113 - which raises for a name that is too long
-        known = [*(each.name for each in store.path.parent.glob("*.rules")), *bundled()]
+        return read_family(str(bundled()[name]) if files.kind(name) == "file" else name, store.limits, files)
+    path = store.path.parent / written.replace("\\", "/")
+    if not files.allows(files.real(path)):
+        cause = Message("`{path}` is outside the folder that is open.", path=written)
+        hint = Message("Copy it into that folder, or open one that holds both.")
+        raise RulesError.of("party", cause, hint, document.rules.span)
+    if files.kind(path) != "file":
+        known = [*(each.name for each in files.listing(store.path.parent) if each.suffix == ".rules"), *bundled()]
         hint = suggest(written, known, Message("A path starts from the folder that holds the party file."))
         cause = Message("There is no rule file or bundled ruleset `{name}`.", name=written)
         raise RulesError.of("party", cause, hint, document.rules.span)
     # A party file may come from a stranger, and must not get another file's lines quoted in an error.
-    if _has_rule_suffix(path):
-        here = Path.cwd()
-        family = read_family(str(path.relative_to(here) if path.is_relative_to(here) else path), store.limits)
+    if _has_rule_suffix(path, files):
+        here = files.real("")
+        family = read_family(str(path.relative_to(here) if path.is_relative_to(here) else path), store.limits, files)
         if rule_text(family.file.source):
             return family
     cause = Message("`{name}` is not a rule file.", name=written)
     raise RulesError.of("party", cause, _RULE_FILES, document.rules.span)
 
 
-def _has_rule_suffix(path: Path) -> bool:
-    return all(each.suffix.lower() in SUFFIXES for each in (path, path.resolve()))
+def _has_rule_suffix(path: Path, files: Files) -> bool:
+    return all(each.suffix.lower() in SUFFIXES for each in (path, files.real(path)))
 
 
-def _check_same_game(document: PartyDocument, store: Store, family: Family) -> None:
+def _check_same_game(document: PartyDocument, store: PartyFile, family: Family) -> None:
     """Two games may well give their sheets one name, and the fields of one must not be written on the other's."""
     assert document.rules is not None
     names = {fold(each.name) for each in family.lineage()}
     if fold(document.rules.value) in names:
         return
-    own = _own_family(document, store)
+    own = own_family(document, store)
     if names.isdisjoint(fold(each.name) for each in own.lineage()):
         cause = Message("This party plays `{own}`, and `{other}` is neither that ruleset nor a fork of it.")
         hint = Message("Use `{rules}`, or change this line if the party has changed games.", rules=own.argument)

@@ -3,23 +3,24 @@
 Beside `table.toml`, the folder `.table.toml.undo` holds the lock and a numbered step for each change: the digest of
 the file after it, what it was, and the bytes before it. The file and its step can't be written at once, so a step
 is marked `.pending` while the file is being replaced, in either direction. Whoever takes the lock next sees from the
-file whether the step happened.
+file whether the step happened. A step may have a `.note` for the log, which starts with the step's digest: a release
+that knows no notes leaves them behind, and uses their numbers again.
 """
 
 import os
 import re
 import stat
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from threading import get_ident
-from typing import NamedTuple
 
 from rulesdsl.errors import RulesError
-from rulesdsl.files import on_disk
+from rulesdsl.files import DISK, Files, on_disk
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
 from rulesdsl.messages import Message
+from rulesdsl.party.file import UndoStep, changed_meanwhile
 from rulesdsl.render.shell import path_word, shell_command
 from rulesdsl.saving import check_writable, replace_file, system_reason, writing
 from rulesdsl.words import printable
@@ -27,6 +28,7 @@ from rulesdsl.words import printable
 STEPS_KEPT = 200
 LOCK_SECONDS = 60.0
 _PENDING = ".pending"
+_NOTE = ".note"
 _STEP = re.compile(r"[0-9]{9}(\.pending)?")
 _DRAFT = r"\.[0-9a-f]{12}\.tmp"
 _SAVED = Message(
@@ -36,16 +38,10 @@ _SAVED = Message(
 _HOLDERS: set[tuple[int, Path]] = set()
 
 
-class UndoStep(NamedTuple):
-    after: bytes
-    """A digest."""
-    label: str
-    before: bytes
-
-
 class Store:
-    def __init__(self, path: str, limits: Limits = DEFAULT_LIMITS) -> None:
-        self.shown = printable(path)
+    def __init__(self, path: str, limits: Limits = DEFAULT_LIMITS, files: Files = DISK, shown: str = "") -> None:
+        self.shown = printable(shown or path)
+        self.files = files
         self.limits = limits
         try:
             self.path = Path(os.path.realpath(on_disk(path)))
@@ -57,7 +53,6 @@ class Store:
         self.folder = self.path.parent / f".{self.path.name}.undo"
 
     def refusal(self, code: str, cause: Message, hint: Message) -> RulesError:
-        """Fills in `{path}`, and `{command}`: the start of a command on this file."""
         return RulesError.of(code, self._about(cause), self._about(hint))
 
     def _about(self, message: Message) -> Message:
@@ -92,8 +87,6 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keeps out other processes and threads. The system frees the lock of a process that dies."""
-        from filelock import FileLock, Timeout
-
         holder = get_ident(), self.path
         if holder in _HOLDERS:
             cause = Message("This thread already holds `{path}`, and would wait for itself.")
@@ -103,33 +96,40 @@ class Store:
             _HOLDERS.add(holder)
             stack.callback(_HOLDERS.discard, holder)
             with writing(self.shown):
-                lock = FileLock(self.folder / "lock", mode=self._make_folder())
-                try:
-                    stack.enter_context(lock.acquire(LOCK_SECONDS, poll_interval=0.02))
-                except Timeout:
-                    cause = Message("Another program has held `{path}` for {seconds:g} seconds. Nothing was changed.")
-                    hint = Message("Let it finish or stop it, then try again.")
-                    raise self.refusal("file", cause.given(seconds=LOCK_SECONDS), hint) from None
+                stack.enter_context(self._lock(self._make_folder()))
                 self._recover()
             yield
 
-    def write(self, before: bytes, after: bytes, label: str, create: bool = False) -> None:
-        """Under the lock. `before` is what was read, or with `create` what `undo` should leave."""
+    def _lock(self, mode: int) -> AbstractContextManager[object]:
+        from filelock import FileLock, Timeout
+
+        try:
+            return FileLock(self.folder / "lock", mode=mode).acquire(LOCK_SECONDS, poll_interval=0.02)
+        except Timeout:
+            cause = Message("Another program has held `{path}` for {seconds:g} seconds. Nothing was changed.")
+            hint = Message("Let it finish or stop it, then try again.")
+            raise self.refusal("file", cause.given(seconds=LOCK_SECONDS), hint) from None
+
+    def start(self, data: bytes) -> None:
+        with self._writing():
+            _forget(self._steps())
+            replace_file(self.path, data)
+
+    def write(self, before: bytes, after: bytes, label: str, create: bool = False, note: bytes = b"") -> None:
         # An editor knows nothing of the lock.
         if (self.exists() and self.read().strip()) if create else self.read() != before:
-            cause = Message("`{path}` has changed since it was read, so nothing was saved.")
-            raise self.refusal("party", cause, Message("Try again on the file as it is now."))
+            raise changed_meanwhile(self)
         with self._writing():
             steps = self._steps()
             step = self.folder / f"{int(steps[-1].stem) + 1 if steps else 1:09}{_PENDING}"
-            replace_file(step, b"\n".join([_digest(after), printable(label).encode(), before]))
+            replace_file(step, kept := b"\n".join([_digest(after), printable(label).encode(), before]))
             replace_file(self.path, after, self._about(_SAVED))
         with suppress(OSError):
-            for old in steps if create else steps[: 1 - STEPS_KEPT]:
-                old.unlink()
+            _forget(steps if create else steps[: 1 - STEPS_KEPT])
+            if note:
+                replace_file(step.with_suffix(_NOTE), _digest(kept) + b"\n" + note)
 
     def undo(self) -> tuple[UndoStep, bytes]:
-        """Under the lock. Gives the step that was taken back, and the bytes that it had left."""
         now = self.read()
         with self._writing():
             if not (steps := self._steps()):
@@ -144,6 +144,11 @@ class Store:
             steps[-1].rename(steps[-1].with_suffix(_PENDING))
             replace_file(self.path, step.before, self._about(_SAVED))
         return step, now
+
+    def history(self) -> Iterator[UndoStep]:
+        """Needs no lock: it ends at a step that has just gone."""
+        with suppress(OSError):
+            yield from (_step(each) for each in reversed(self._steps()) if not each.suffix and _is_plain(each))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -173,7 +178,7 @@ class Store:
                 if self.exists() and _step(step).after == _digest(self.read()):
                     step.rename(step.with_suffix(""))
                 else:
-                    step.unlink()
+                    _forget([step])
         for folder, name in ((self.folder, ".*"), (self.path.parent, re.escape(f".{self.path.name}"))):
             with suppress(OSError):
                 for each in folder.iterdir():
@@ -185,6 +190,19 @@ def _digest(data: bytes) -> bytes:
     return sha256(data).hexdigest().encode()
 
 
+def _is_plain(path: Path) -> bool:
+    """The folder may have come from a stranger, with links to other files."""
+    return path.is_file() and not path.is_symlink()
+
+
 def _step(path: Path) -> UndoStep:
-    after, label, before = [*path.read_bytes().split(b"\n", 2), b"", b""][:3]
-    return UndoStep(after, label.decode(errors="replace"), before)
+    kept, noted = path.read_bytes(), path.with_suffix(_NOTE)
+    after, label, before = [*kept.split(b"\n", 2), b"", b""][:3]
+    owner, _, note = (noted.read_bytes() if _is_plain(noted) else b"").partition(b"\n")
+    return UndoStep(after, label.decode(errors="replace"), before, note if owner == _digest(kept) else b"")
+
+
+def _forget(steps: list[Path]) -> None:
+    for step in steps:
+        step.with_suffix(_NOTE).unlink(missing_ok=True)
+        step.unlink()

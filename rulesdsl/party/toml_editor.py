@@ -18,11 +18,13 @@ from rulesdsl.model import Plain
 from rulesdsl.party.characters import SHEET
 from rulesdsl.party.document import FORMAT, CharacterEntry, PartyDocument, character_key
 from rulesdsl.party.toml_parser import Keys, TomlStatement
+from rulesdsl.party.turns import MARK, Turns, turns_line
 from rulesdsl.words import fold
 
 Fields = Mapping[str, Plain]
 """By name as on the command line."""
 _Splice = tuple[int, int, str]
+_KEY = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[\w-]+""")
 
 
 def empty_party(rules: str) -> str:
@@ -57,6 +59,28 @@ def without_character(document: PartyDocument, name: str) -> str:
         if not new and before and text[end : end + 1] in ("", "\r", "\n"):
             cuts[place] = start - len(before[0]), end, ""
     return _spliced(text, cuts)
+
+
+def with_name(document: PartyDocument, old: str, new: str) -> str:
+    """In each heading and dotted key that names the character."""
+    text, keys = document.toml.text, document.members[character_key(old)].keys
+    splices: list[_Splice] = []
+    for statement in document.toml.statements:
+        place = 1 - (len(statement.table) if statement.value else 0)
+        if statement.keys[:2] == keys and place >= 0:
+            key = list(_KEY.finditer(text, statement.start, statement.end))[place]
+            splices.append((key.start(), key.end(), _dotted((new,))))
+    return _spliced(text, splices)
+
+
+def with_turns(document: PartyDocument, turns: Turns) -> str:
+    """The line stands above the characters, so that none of them takes it along when they leave."""
+    given = {name: value for name, value in turns._asdict().items() if value}
+    line, text = f"{MARK} {_toml_value(given)}\n" if given else "", document.toml.text
+    if old := turns_line(document):
+        return _spliced(text, [(old.start(), old.end(), _inserted(document, old.start(), line)[2])])
+    heads = (each.end for each in document.toml.statements if not each.table and fold(each.keys[0]) == "rules")
+    return _spliced(text, [_inserted(document, next(heads, 0), line)])
 
 
 def with_fields(document: PartyDocument, changes: Mapping[str, Fields]) -> str:

@@ -68,13 +68,13 @@ def party_command(file: str, words: Sequence[str], rules: str | None, sheet: str
         before, after = edit or (None, None)
         done = Message("Undid `{change}` in {file}.", change=label)
     elif action == "add":
-        before, after = actions.add(store, words[0], words[1:], rules, sheet)
+        before, after = actions.add(store, words[:1], words[1:], read_rules(rules, store), sheet)
         done = Message("Added {name} to {file}.", name=character_named(after.members, words[0]).name)
     elif action == "set":
-        before, after = actions.assign(store, words[0], words[1:], rules)
+        before, after = actions.assign(store, words[0], words[1:], read_rules(rules, store))
         done = Message("Saved to {file}.") if after.data != before.data else Message("Nothing changes.")
     else:
-        before, after = actions.remove(store, words[0], rules)
+        before, after = actions.remove(store, words[0], read_rules(rules, store))
         done = Message("Removed {name} from {file}.", name=character_named(before.members, words[0]).name)
     _show_edit(before, after, str(done.given(file=file)), format_)
 

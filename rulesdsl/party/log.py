@@ -1,0 +1,40 @@
+"""A party's log: what each step of its undo history did, in words, with enough of each roll to explain it again."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from rulesdsl.party.file import PartyFile, UndoStep
+
+
+class Line(NamedTuple):
+    text: str
+    roll: Mapping[str, Any] | None = None
+    """As `rolls.record` gives it."""
+
+
+class Entry(NamedTuple):
+    lines: Sequence[Line]
+    round: int = 0
+    """Of the turn order, if there was one."""
+
+
+def note_of(*lines: str | Line, round_: int = 0) -> bytes:
+    """What is kept beside a step."""
+    return json.dumps(Entry([Line(each) if isinstance(each, str) else each for each in lines], round_)).encode()
+
+
+def entry_of(step: UndoStep) -> Entry:
+    """A step without a note that can be read is told by its command."""
+    try:
+        lines, round_ = json.loads(step.note)[:2]
+        read = [Line(str(text), roll and dict(roll)) for text, roll, *_ in lines]
+        json.dumps(read, ensure_ascii=False, allow_nan=False).encode()
+        return Entry(read or [Line(step.label)], int(round_))
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        return Entry([Line(step.label)])
+
+
+def log_of(store: PartyFile) -> Iterator[Entry]:
+    """The latest first."""
+    return map(entry_of, store.history())

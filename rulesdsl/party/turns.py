@@ -1,0 +1,81 @@
+"""A party's turn order, and the line that keeps it in the file.
+
+The line is a comment that holds TOML, so a release that knows nothing of turns keeps it and has nothing to warn of.
+"""
+
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from rulesdsl.engine.inputs import Character
+from rulesdsl.errors import Diagnostic, Source, Span
+from rulesdsl.messages import Message
+from rulesdsl.party.document import PartyDocument, character_key
+
+MARK = "# rulesdsl table:"
+_LINE = re.compile(rf"^[ \t]*{MARK}([^\r\n]*)(?:\r?\n)?", re.MULTILINE)
+
+
+class Turns(NamedTuple):
+    order: tuple[str, ...] = ()
+    now: str = ""
+    round: int = 0
+    by: str = ""
+    """The rule that gave the order. Those whom it refuses miss their turn."""
+    rolls: int = 0
+    """Counted so that a roll without effect still changes the file, as each step of its history must."""
+
+    def among(self, members: Mapping[str, Character]) -> "Turns":
+        """Without those who have left the party, and with the names as it spells them."""
+        keys = list(dict.fromkeys(map(character_key, self.order)))
+        order = tuple(members[key].name for key in keys if key in members)
+        if not order:
+            return Turns(rolls=self.rolls)
+        at = keys.index(character_key(self.now)) if character_key(self.now) in keys else 0
+        now = next((members[key].name for key in keys[at:] if key in members), None)
+        return self._replace(order=order, now=now or order[0], round=max(self.round, 1) + (now is None))
+
+    def advanced(self, absent: Collection[str] = ()) -> "Turns":
+        """To the next who isn't `absent`, or just to the next if they all are."""
+        if not self.order:
+            return self
+        at, count = self.order.index(self.now), len(self.order)
+        at = next((it for it in range(at + 1, at + count + 1) if self.order[it % count] not in absent), at + 1)
+        return self._replace(now=self.order[at % count], round=self.round + at // count)
+
+    def joined(self, name: str, after: str | None = None) -> "Turns":
+        """A newcomer acts after that character, if they act at all, or else last."""
+        if not self.order or (after and after not in self.order):
+            return self
+        at = self.order.index(after) + 1 if after else len(self.order)
+        return self._replace(order=(*self.order[:at], name, *self.order[at:]))
+
+    def renamed(self, old: str, new: str) -> "Turns":
+        order = tuple(new if each == old else each for each in self.order)
+        return self._replace(order=order, now=new if self.now == old else self.now)
+
+
+def turns_line(document: PartyDocument) -> re.Match[str] | None:
+    """The first that is a comment, and not part of a long text."""
+    statements = document.toml.statements
+    lines = _LINE.finditer(document.toml.text)
+    return next((it for it in lines if not any(each.start <= it.start() < each.end for each in statements)), None)
+
+
+def read_turns(document: PartyDocument, path: str) -> tuple[Turns, tuple[Diagnostic, ...]]:
+    """With a warning if the line can't be read."""
+    if not (line := turns_line(document)):
+        return Turns(), ()
+    try:
+        given = tomllib.loads(f"it = {line[1]}")["it"]
+        turns = Turns(**{name: given[name] for name in Turns._fields if name in given})
+        if list(map(type, turns[1:])) == [str, int, str, int] and isinstance(turns.order, list | tuple):
+            return turns._replace(order=tuple(map(str, turns.order))), ()
+    except (ValueError, TypeError, RecursionError):
+        pass
+    text = document.toml.text
+    number, source = text.count("\n", 0, line.start()) + 1, Source(path, tuple(re.split(r"\r?\n", text)))
+    span = Span(source, number, 1, number, len(source.lines[number - 1]) + 1)
+    hint = Message("Delete the line, or set the order again at the table, which replaces it.")
+    return Turns(), (Diagnostic("party", Message("This turn order can't be read."), span, hint, "warning"),)
