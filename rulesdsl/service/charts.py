@@ -143,17 +143,18 @@ def _length(chart: Chart, case: Case) -> Json:
     """What to say of it, where these are the odds of a scene's rounds."""
     if chart.subject != ROUNDS:
         return {}
-    if len(case.weights.of) == 1 and not chart.estimate:
-        count = int(*case.weights.of)
-        return {"length": str(Plural("Always {count:,} round.", "Always {count:,} rounds.", count))}
     mean, exactly = chart.mean_and_spread(case)[0], case.mean
-    if exactly is not None and 1 < exactly.denominator < 10**7:
-        return {"length": say("{mean} rounds on average (exactly {fraction}).", mean=mean, fraction=str(exactly))}
-    return {"length": say("{mean} rounds on average.", mean=mean)}
+    if len(case.weights.of) == 1 and not chart.estimate:
+        length = str(Plural("Always {count:,} round.", "Always {count:,} rounds.", int(*case.weights.of)))
+    elif exactly is not None and 1 < exactly.denominator < 10**7:
+        length = say("{mean} rounds on average (exactly {fraction}).", mean=mean, fraction=str(exactly))
+    else:
+        length = say("{mean} rounds on average.", mean=mean)
+    return {"length": length, "mean_size": figures.mean_and_spread(case.weights, exactly)[0]}
 
 
 def _shift(change: Fraction, margin: float) -> str:
     """In percentage points. Within the margin of an estimate, not even its direction is known."""
     if abs(change) * 100 <= margin:
         return "~0" if margin else "="
-    return f"{'▲' if change > 0 else '▼'} {figures.chance_text(abs(change), bool(margin)).removesuffix('%')}"
+    return f"{'▲' if change > 0 else '▼'} {figures.chance_text(abs(change), bool(margin)).removesuffix('%').rstrip()}"

@@ -8,7 +8,7 @@ from itertools import accumulate, count
 from math import lcm, sqrt
 from typing import NamedTuple
 
-from rulesdsl.messages import say
+from rulesdsl.messages import figure, say
 from rulesdsl.model import Options, Plain, Type
 
 _Z = 1.96
@@ -78,10 +78,10 @@ def percent_text(weight: int, total: int, estimate: bool = False) -> str:
     """An estimate is neither 0% nor 100%: no number of rolls shows that."""
     hundredths = (weight * 20_000 + total) // (2 * total)
     if estimate:
-        return f"~{min(max(hundredths, 1), 9_999) / 100:.2f}%" if weight else say("not seen")
+        return figure(f"~{min(max(hundredths, 1), 9_999) / 100:.2f}%") if weight else say("not seen")
     if weight in (0, total):
-        return "100%" if weight else "0%"
-    return "<0.01%" if hundredths == 0 else ">99.99%" if hundredths == 10_000 else f"{hundredths / 100:.2f}%"
+        return figure("100%" if weight else "0%")
+    return figure("<0.01%" if hundredths == 0 else ">99.99%" if hundredths == 10_000 else f"{hundredths / 100:.2f}%")
 
 
 def chance_text(chance: Fraction, estimate: bool = False) -> str:
@@ -91,9 +91,9 @@ def chance_text(chance: Fraction, estimate: bool = False) -> str:
 def short_chance_text(chance: Fraction, estimate: bool = False) -> str:
     """To a whole percent, for a narrow place."""
     if not estimate and chance in (0, 1):
-        return f"{chance * 100}%"
+        return figure(f"{chance * 100}%")
     whole = (chance * 200 + 1) // 2
-    return "<1%" if whole < 1 else ">99%" if whole > 99 else f"{'~' * estimate}{whole}%"
+    return figure("<1%" if whole < 1 else ">99%" if whole > 99 else f"{'~' * estimate}{whole}%")
 
 
 def percent(weight: int, total: int, estimate: bool = False) -> float:
@@ -109,7 +109,7 @@ def shift_text(shift: Fraction) -> str:
     if not shift:
         return ""
     points = int(abs(shift) * 10_000 + Fraction(1, 2))
-    return ("+" if shift > 0 else "-") + (f"{points / 100:.2f}" if points else "<0.01")
+    return ("+" if shift > 0 else "-") + figure(f"{points / 100:.2f}" if points else "<0.01")
 
 
 def margin(weight: int, total: int, samples: int) -> float:
@@ -120,7 +120,7 @@ def margin(weight: int, total: int, samples: int) -> float:
 
 
 def margin_text(points: float) -> str:
-    return f"±{max(points, 0.01):.2f}"
+    return figure(f"±{max(points, 0.01):.2f}")
 
 
 def widest_margin(samples: int) -> str:
@@ -140,7 +140,7 @@ def _digits(number: int) -> str:
 
 def number_text(number: float) -> str:
     text = f"{number:.2f}"
-    return "0.00" if text == "-0.00" else text
+    return figure("0.00" if text == "-0.00" else text)
 
 
 def bar(share: float, length: int) -> str:

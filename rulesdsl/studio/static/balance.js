@@ -3,6 +3,7 @@
 import { paint } from "./colours.js";
 import { h } from "./dom.js";
 import { why } from "./figures.js";
+import { captioned, say } from "./messages.js";
 
 const SHADES = 101;
 
@@ -10,7 +11,7 @@ const SHADES = 101;
 function yardstickOf({ yardsticks, yardstick }, choose) {
   if (yardsticks.length < 2) return yardstick;
   const options = yardsticks.map((label) => h("option", { value: label, selected: label === yardstick }, label));
-  return h("select", { "aria-label": "Figure shown", onchange: ({ target }) => choose(target.value) }, options);
+  return h("select", { "aria-label": say("Figure shown"), onchange: ({ target }) => choose(target.value) }, options);
 }
 
 function worth(odds, choose) {
@@ -25,7 +26,8 @@ function worth(odds, choose) {
       h("td.chance", {}, shift),
       h("td.bars", { "aria-hidden": true }, bar(share)),
     );
-  const titles = ["Input", "Change", "Becomes", odds.unit].map((title) => h("th", { scope: "col" }, title));
+  const headings = [say("Input"), say("Change"), say("Becomes"), odds.unit];
+  const titles = headings.map((title) => h("th", { scope: "col" }, title));
   const table = h("table.worth", {}, h("thead", {}, h("tr", {}, titles, h("td"))), h("tbody", {}, odds.rows.map(row)));
   return [
     h("div.yardstick", {}, yardstickOf(odds, choose), h("b", {}, odds.base)),
@@ -41,10 +43,10 @@ function heat(odds, choose) {
     const where = `${down} ${row}, ${across} ${columns[at]}`;
     if (each.problem) {
       reasons.set(each.problem.message, each.problem);
-      return h("td.missing", { title: `${where}: ${each.problem.message}` }, "×");
+      return h("td.missing", { title: captioned(where, each.problem.message) }, "×");
     }
     const style = paint("number", Math.round(each.heat * (SHADES - 1)), SHADES);
-    return h("td", { style, title: `${where}: ${each.figure}` }, each.short);
+    return h("td", { style, title: captioned(where, each.figure) }, each.short);
   };
   const top = h("tr", {}, h("td"), h("th", { colSpan: columns.length, scope: "colgroup" }, across));
   const titles = [down, ...columns].map((title) => h("th", { scope: "col" }, title));

@@ -3,6 +3,7 @@
 import { Choices } from "./choices.js";
 import { Controls } from "./controls.js";
 import { byId, fill, offer, prose, spoken } from "./dom.js";
+import { say } from "./messages.js";
 import { OddsPanel } from "./odds.js";
 import { RollPanel } from "./rolling.js";
 
@@ -183,12 +184,12 @@ export class Bench {
     offer(byId("rule"), labelled(rules), rules.includes(this.choices.rule) ? this.choices.rule : rule);
     const { of, typed = "", worth = false } = this.#chosen;
     const subject = of === TYPED ? of : (this.#subject ?? this.#offered(this.#charted) ?? subjects[0]?.[0]);
-    offer(byId("of"), rules.length ? [...subjects, [TYPED, "an expression…"]] : [], subject);
+    offer(byId("of"), rules.length ? [...subjects, [TYPED, say("an expression…")]] : [], subject);
     byId("expression").hidden = of !== TYPED;
     if (document.activeElement !== byId("expression")) byId("expression").value = typed;
     for (const [which, [menu, ends, first, last]] of Object.entries(SWEEPS)) {
       const names = controls.map(({ name }) => name).filter((name) => which === "sweep" || name !== sweeps.sweep?.name);
-      offer(byId(menu), [["", "nothing"], ...labelled(names)], sweeps[which]?.name ?? "");
+      offer(byId(menu), [["", say("nothing")], ...labelled(names)], sweeps[which]?.name ?? "");
       byId(ends).hidden = sweeps[which]?.first === undefined;
       if (document.activeElement !== byId(first)) byId(first).value = sweeps[which]?.first ?? "";
       if (document.activeElement !== byId(last)) byId(last).value = sweeps[which]?.last ?? "";
@@ -204,10 +205,10 @@ export class Bench {
 
     const moved = Object.entries(opening).filter(([name, value]) => inputs.get(name) === value);
     const told = moved.map(([name, value]) => `\`${name} = ${value}\``).join(", ");
-    fill(
-      byId("opening"),
-      told && prose(`With its defaults this rule is refused or does nothing, so it starts with ${told}.`),
-    );
+    const why = say("With its defaults this rule is refused or does nothing, so it starts with {inputs}.", {
+      inputs: told,
+    });
+    fill(byId("opening"), told && prose(why));
   }
 
   /** Straight after an edit, it waits for the text to compile, which would otherwise outdate the roll. */

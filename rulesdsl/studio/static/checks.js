@@ -1,10 +1,11 @@
 // Follows the text: it is compiled, then charted, linted and tried on its examples, side by side.
 
 import { Findings } from "./findings.js";
+import { say } from "./messages.js";
 import { Lane } from "./server.js";
 
 const TYPING_PAUSE = 160;
-const BROKEN = { message: "The text has an error. The odds will follow again once it is mended." };
+const BROKEN = { message: say("The text has an error. The odds will follow again once it is mended.") };
 
 export class Checks {
   #lanes = { outline: new Lane("outline"), lint: new Lane("lint"), examples: new Lane("examples") };
@@ -60,13 +61,14 @@ export class Checks {
   /** A warning, if what is shown of this ancestor is not what the fork would get outside the studio. */
   #caution(doc) {
     if (!doc?.isUnsaved) return [];
+    const file = doc.path;
     if (doc.bundled) {
-      const message = `Your edits to \`${doc.path}\` don’t count here: this file extends the one on the shelf.`;
-      const hint = "Save them as a copy, and name that copy after `extends`.";
-      return { message, hint, action: ["Save a copy", () => this.actions.save(doc)] };
+      const message = say("Your edits to `{file}` don’t count here: this file extends the one on the shelf.", { file });
+      const hint = say("Save them as a copy, and name that copy after `extends`.");
+      return { message, hint, action: [say("Save a copy"), () => this.actions.save(doc)] };
     }
-    const message = `These odds and findings rest on the unsaved text of \`${doc.path}\`.`;
-    const hint = "Until that is saved too, this file may fail or roll differently outside the studio.";
-    return { message, hint, action: [`Save ${doc.path}`, () => this.actions.save(doc)] };
+    const message = say("These odds and findings rest on the unsaved text of `{file}`.", { file });
+    const hint = say("Until that is saved too, this file may fail or roll differently outside the studio.");
+    return { message, hint, action: [say("Save {file}", { file }), () => this.actions.save(doc)] };
   }
 }

@@ -2,6 +2,7 @@
 
 import { choose } from "./dialogs.js";
 import { h, prose } from "./dom.js";
+import { say } from "./messages.js";
 import { Chunk, Text } from "./vendor/codemirror.js";
 
 const MOST_LINES = 400;
@@ -44,18 +45,25 @@ function differences(mine, theirs) {
   const side = (caption, lines) => h("figure", {}, h("figcaption", {}, caption), h("pre", {}, lines));
   const style = { gridTemplateRows: `repeat(${sides[0].length + 1}, max-content)` };
   return [
-    h("div.sides", { style, tabIndex: 0 }, side("Yours", sides[0]), side("On disk", sides[1])),
-    sides[0].length >= MOST_LINES && h("p.aside", {}, "Only the first differences are shown."),
+    h("div.sides", { style, tabIndex: 0 }, side(say("Yours"), sides[0]), side(say("On disk"), sides[1])),
+    sides[0].length >= MOST_LINES && h("p.aside", {}, say("Only the first differences are shown.")),
   ];
 }
 
 /** "theirs", "mine", "copy" or "". `theirs` is null for a file that is gone. */
 export function askAboutConflict(path, mine, theirs) {
   if (theirs === null) {
-    const body = h("p", {}, prose(`\`${path}\` was moved or deleted after you opened it.`));
-    return choose("This file is no longer on disk", body, { mine: "Save it again" });
+    const body = h("p", {}, prose(say("`{file}` was moved or deleted after you opened it.", { file: path })));
+    return choose(say("This file is no longer on disk"), body, { mine: say("Save it again") });
   }
-  const told = `Something else changed \`${path}\` after you opened it. Nothing has been written. These lines differ:`;
-  const buttons = { theirs: "Load the disk’s version", mine: "Overwrite with mine", copy: "Save mine as a copy" };
-  return choose("This file changed on disk", [h("p", {}, prose(told)), differences(mine, theirs)], buttons);
+  const told = say(
+    "Something else changed `{file}` after you opened it. Nothing has been written. These lines differ:",
+    { file: path },
+  );
+  const buttons = {
+    theirs: say("Load the disk’s version"),
+    mine: say("Overwrite with mine"),
+    copy: say("Save mine as a copy"),
+  };
+  return choose(say("This file changed on disk"), [h("p", {}, prose(told)), differences(mine, theirs)], buttons);
 }

@@ -1,13 +1,14 @@
 // A control for each input of a rule, made from the server's description of it.
 
 import { byId, fill, h, spoken } from "./dom.js";
+import { say } from "./messages.js";
 
 /** The values of a flag or an option, as `[value, label]`. */
 export function choicesOf(control) {
   if (control.kind === "flag")
     return [
-      [true, "yes"],
-      [false, "no"],
+      [true, say("yes")],
+      [false, say("no")],
     ];
   return control.options.map((name) => [name, spoken(name)]);
 }
@@ -26,7 +27,7 @@ function toggle(control, id, change) {
 }
 
 function menu(control, id, change) {
-  const choices = [...(control.default === null ? [[null, "not answered"]] : []), ...choicesOf(control)];
+  const choices = [...(control.default === null ? [[null, say("not answered")]] : []), ...choicesOf(control)];
   const options = choices.map(([, label]) => h("option", {}, label));
   const select = h("select", { id, onchange: () => change(choices[select.selectedIndex][0]) }, options);
   return [[select], (value) => (select.selectedIndex = choices.findIndex(([each]) => each === value))];
@@ -56,7 +57,8 @@ function counter(control, id, change) {
     if (!keepsText && box.valueAsNumber !== value) box.value = value ?? "";
     const differs = value !== null && box.valueAsNumber !== value;
     box.setAttribute("aria-invalid", differs);
-    fill(remark, differs && `This takes a whole number from ${min} to ${max}, so ${value} is used.`);
+    const why = say("This takes a whole number from {min} to {max}, so {value} is used.", { min, max, value });
+    fill(remark, differs && why);
     slider.value = value ?? min;
     shown = value;
   }
@@ -95,13 +97,13 @@ export class Controls {
       const id = `control-${place}`;
       const [parts, show, remark] = makerOf(control)(control, id, (value) => this.onChange(control.name, value));
       if (control.description) parts.at(-1).setAttribute("aria-description", control.description);
-      const label = h("label", { htmlFor: id }, control.label);
+      const label = h("label", { htmlFor: id, "data-swept": say("swept") }, control.label);
       const row = h("div.control", { title: control.description || null }, label, parts, remark);
       if (!groups.has(control.group)) groups.set(control.group, []);
       groups.get(control.group).push(row);
       return { control, row, show };
     });
     const sets = [...groups].map(([group, rows]) => h("fieldset", {}, group && h("legend", {}, group), rows));
-    fill(byId("controls"), sets.length ? sets : controls && h("p.aside", {}, "This rule has no inputs."));
+    fill(byId("controls"), sets.length ? sets : controls && h("p.aside", {}, say("This rule has no inputs.")));
   }
 }

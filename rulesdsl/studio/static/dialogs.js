@@ -1,6 +1,7 @@
 // Questions that wait for an answer, and short notices that don't.
 
 import { byId, fill, h, prose } from "./dom.js";
+import { say } from "./messages.js";
 
 let fading;
 
@@ -18,7 +19,7 @@ export function choose(title, body, buttons) {
   const cancel = h(
     "button.quiet",
     { type: "button", onclick: () => dialog.close("") },
-    keys.length ? "Cancel" : "Close",
+    keys.length ? say("Cancel") : say("Close"),
   );
   dialog.append(h("form", { method: "dialog" }, h("h2", {}, title), body, h("div.actions", {}, cancel, row)));
   document.body.append(dialog);
@@ -38,10 +39,10 @@ export async function askName(suggested, folder, complaint) {
   const input = h("input", { value: suggested, required: true, spellcheck: false, autofocus: true });
   const body = [
     complaint && h("p.trouble", { role: "alert" }, prose(complaint)),
-    h("label.stacked", {}, "File name", input),
-    h("p.aside", {}, `In ${folder}`),
+    h("label.stacked", {}, say("File name"), input),
+    h("p.aside", {}, say("In {folder}", { folder })),
   ];
-  const answer = choose("Save as a new file", body, { save: "Save" });
+  const answer = choose(say("Save as a new file"), body, { save: say("Save") });
   input.setSelectionRange(0, suggested.replace(/\.\w+$/, "").length);
   const name = (await answer) && input.value.trim();
   if (!name || /\.(rules|md)$/i.test(name)) return name;

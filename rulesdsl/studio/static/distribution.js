@@ -3,6 +3,7 @@
 import { paint } from "./colours.js";
 import { h, isWordy } from "./dom.js";
 import { exactly, titleOf, why } from "./figures.js";
+import { say } from "./messages.js";
 
 function bar(key, chance, tallest, style, kind = "") {
   const width = `${(100 * chance.share) / tallest}%`;
@@ -17,12 +18,12 @@ export function distribution({ scale, outcomes, points: [{ spreads }] }) {
   const head = h(
     "tr",
     {},
-    h("th", { scope: "col" }, scale === "number" ? "Value" : "Outcome"),
+    h("th", { scope: "col" }, scale === "number" ? say("Value") : say("Outcome")),
     h("td"),
-    h("th", { scope: "col" }, parents.length ? "This fork" : "Chance"),
-    cumulative && h("th.at-least", { scope: "col" }, "At least"),
+    h("th", { scope: "col" }, parents.length ? say("This fork") : say("Chance")),
+    cumulative && h("th.at-least", { scope: "col" }, say("At least")),
     parents.map(({ name }) => {
-      const title = `The chance in ${name}, and this fork’s change from it in percentage points`;
+      const title = say("The chance in {name}, and this fork’s change from it in percentage points", { name });
       return h("th.theirs", { scope: "col", title }, h("i.swatch.parent"), name);
     }),
   );
@@ -50,14 +51,16 @@ export function distribution({ scale, outcomes, points: [{ spreads }] }) {
   });
   const moments = ({ name, mean, deviation }, place) =>
     place
-      ? `In ${name}: mean ${mean}, standard deviation ${deviation}.`
-      : `Mean ${mean}, standard deviation ${deviation}.`;
+      ? say("In {name}: mean {mean}, standard deviation {deviation}.", { name, mean, deviation })
+      : say("Mean {mean}, standard deviation {deviation}.", { mean, deviation });
   const wordy = outcomes.some(({ label }) => isWordy(label)) ? ".wordy" : "";
   const kinds = `${outcomes.length > 11 ? ".dense" : ""}${wordy}.parents-${Math.min(parents.length, 2)}`;
   return [
     h(`table.distribution${kinds}`, {}, h("thead", {}, head), h("tbody", {}, rows)),
-    parents.length > 0 && h("p.aside", {}, "With a parent’s chance stands this fork’s change from it, in points."),
+    parents.length > 0 && h("p.aside", {}, say("With a parent’s chance stands this fork’s change from it, in points.")),
     own.mean && outcomes.length > 1 && h("p.aside.moments", {}, [own, ...parents].map(moments).join(" ")),
-    others.map(({ name, problem }) => problem && h("p.aside", {}, `No odds from ${name}. `, why(problem))),
+    others.map(
+      ({ name, problem }) => problem && h("p.aside", {}, say("No odds from {name}.", { name }), " ", why(problem)),
+    ),
   ];
 }

@@ -3,6 +3,7 @@
 
 import { toast } from "./dialogs.js";
 import { Doc, sameFile } from "./doc.js";
+import { say } from "./messages.js";
 import { request } from "./server.js";
 
 export class Documents {
@@ -128,6 +129,6 @@ export class Documents {
     doc.matchDisk(disk);
     // With a new history: an undo would take out what the other program wrote, and a save would then erase it.
     this.editor.reload(doc, disk.text);
-    if (doc === this.current) toast("The file changed on disk, and was loaded again.");
+    if (doc === this.current) toast(say("The file changed on disk, and was loaded again."));
   }
 }

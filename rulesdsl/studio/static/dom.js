@@ -35,8 +35,6 @@ export const spoken = (name) => name.replaceAll("_", " ");
 /** Whether a value is a sentence, which needs other room than a name or a number. */
 export const isWordy = (text) => text.length > 40;
 
-export const counted = (number, word) => `${number} ${word}${number === 1 ? "" : "s"}`;
-
 /** Gives a select these `[value, label]` choices, and leaves it alone if it has them, since it may be open. */
 export function offer(select, choices, chosen) {
   const current = [...select.options].map((option) => [option.value, option.textContent]);

@@ -4,6 +4,8 @@ import { completion } from "./completion.js";
 import { h, prose } from "./dom.js";
 import { highlighting } from "./language.js";
 import { margins } from "./margins.js";
+import { say } from "./messages.js";
+import { phrases } from "./phrases.js";
 import * as cm from "./vendor/codemirror.js";
 
 const nonce = document.querySelector("meta[name=style-nonce]").content;
@@ -85,7 +87,8 @@ export class Editor {
     };
     const extensions = [
       cm.EditorView.cspNonce.of(nonce),
-      cm.EditorView.contentAttributes.of({ "aria-label": "Rule text" }),
+      cm.EditorView.contentAttributes.of({ "aria-label": say("Rule text") }),
+      phrases,
       cm.EditorView.lineWrapping,
       cm.EditorView.updateListener.of(follow),
       cm.lintGutter(),
@@ -178,10 +181,10 @@ export class Editor {
   underline(findings, play) {
     const diagnostics = findings.map((finding) => {
       const actions = [];
-      if (finding.witness) actions.push({ name: "Play this roll", apply: () => play(finding.witness) });
+      if (finding.witness) actions.push({ name: say("Play this roll"), apply: () => play(finding.witness) });
       if (finding.replacement) {
         const apply = (view, from, to) => view.dispatch({ changes: { from, to, insert: finding.replacement } });
-        actions.push({ name: `Change to ${finding.replacement}`, apply });
+        actions.push({ name: say("Change to {text}", { text: finding.replacement }), apply });
       }
       const { severity, message, hint } = finding;
       const renderMessage = () => h("div", {}, h("p", {}, prose(message)), h("p.aside", {}, prose(hint)));

@@ -1,12 +1,18 @@
 // The list of what is wrong with the text: lint's findings, and the examples that don't hold.
 
-import { byId, counted, fill, h, prose } from "./dom.js";
+import { byId, fill, h, prose } from "./dom.js";
+import { plural, say } from "./messages.js";
 
 const MOST_LISTED = 100;
+const SEVERITIES = { error: say("error"), warning: say("warning") };
+const TALLIES = {
+  error: (count) => plural("{count} error", "{count} errors", count),
+  warning: (count) => plural("{count} warning", "{count} warnings", count),
+};
 
 /** A button that leads to a place, in this file or in a parent. */
 export function placeLink(place, go) {
-  const label = place.here ? `line ${place.start[0]}` : `${place.file}:${place.start[0]}`;
+  const label = place.here ? say("line {line}", { line: place.start[0] }) : `${place.file}:${place.start[0]}`;
   return h("button.link", { onclick: () => go(place) }, label);
 }
 
@@ -15,11 +21,11 @@ function witnessButton(witness, play) {
   const parts = [
     ...inputs.map(([name, value]) => (value === true ? name : `${name} = ${value}`)),
     ...Object.entries(witness.dice).flatMap(([name, faces]) =>
-      faces.length ? `${name} shows ${faces.join(", ")}` : [],
+      faces.length ? say("{name} shows {faces}", { name, faces: faces.join(", ") }) : [],
     ),
   ];
   const details = parts.length > 0 && h("span", { translate: false }, parts.join(" · "));
-  return h("button.witness", { onclick: () => play(witness) }, h("b", {}, "Play this roll"), details);
+  return h("button.witness", { onclick: () => play(witness) }, h("b", {}, say("Play this roll")), details);
 }
 
 function item(finding, { go, play, mend }) {
@@ -27,7 +33,7 @@ function item(finding, { go, play, mend }) {
   return h(
     `li.finding.${severity}`,
     {},
-    h("span.sign", { role: "img", "aria-label": severity }),
+    h("span.sign", { role: "img", "aria-label": SEVERITIES[severity] ?? severity }),
     h(
       "div",
       {},
@@ -38,7 +44,7 @@ function item(finding, { go, play, mend }) {
       witness && witnessButton(witness, play),
       replacement &&
         place?.here &&
-        h("button.small", { onclick: () => mend(place, replacement) }, `Change to ${replacement}`),
+        h("button.small", { onclick: () => mend(place, replacement) }, say("Change to {text}", { text: replacement })),
     ),
     h("div.where", {}, place && placeLink(place, go), h("small", {}, code)),
   );
@@ -52,23 +58,23 @@ function status(id, text, kind) {
 }
 
 function lintStatus(lint, cautions) {
-  if (!lint) return ["Checking…", "pending"];
-  if (lint.problem) return ["Not checked", "warning"];
-  const tally = ["error", "warning"].flatMap((severity) => {
+  if (!lint) return [say("Checking…"), "pending"];
+  if (lint.problem) return [say("Not checked"), "warning"];
+  const tally = Object.entries(TALLIES).flatMap(([severity, told]) => {
     const count = [...lint.findings, ...cautions].filter((finding) => finding.severity === severity).length;
-    return count ? [[counted(count, severity), severity]] : [];
+    return count ? [[told(count), severity]] : [];
   });
-  return [tally.map(([text]) => text).join(", ") || "No holes found", tally[0]?.[1] ?? "clean"];
+  return [tally.map(([text]) => text).join(", ") || say("No holes found"), tally[0]?.[1] ?? "clean"];
 }
 
 function examplesStatus(answer) {
-  if (!answer) return [byId("examples").hidden ? "" : "Running the examples…", "pending"];
-  if (answer.problem) return ["Examples not run", "warning"];
+  if (!answer) return [byId("examples").hidden ? "" : say("Running the examples…"), "pending"];
+  if (answer.problem) return [say("Examples not run"), "warning"];
   const count = answer.examples.length;
   const failed = answer.examples.filter(({ findings }) => findings.length).length;
-  if (count < 2) return [count ? (failed ? "The example fails" : "The example holds") : "", failed ? "error" : "clean"];
-  if (!failed) return [`All ${count} examples hold`, "clean"];
-  return [failed > 1 ? `${failed} of ${count} examples fail` : `1 of ${count} examples fails`, "error"];
+  if (!failed) return [count ? plural("The example holds", "All {count} examples hold", count) : "", "clean"];
+  if (count === 1) return [say("The example fails"), "error"];
+  return [plural("{count} of {all} examples fails", "{count} of {all} examples fail", failed, { all: count }), "error"];
 }
 
 export class Findings {
@@ -114,6 +120,7 @@ export class Findings {
     this.editor.underline(here, this.actions.play);
     const more = findings.length - MOST_LISTED;
     const items = findings.slice(0, MOST_LISTED).map((finding) => item(finding, this.actions));
-    fill(byId("findings"), items, more > 0 && h("li.finding.aside", {}, `And ${more} more.`));
+    const rest = more > 0 && h("li.finding.aside", {}, plural("And {count} more.", "And {count} more.", more));
+    fill(byId("findings"), items, rest);
   }
 }

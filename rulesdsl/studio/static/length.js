@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { why } from "./figures.js";
+import { captioned, say } from "./messages.js";
 
 const MOST_LABELS = 13;
 
@@ -25,7 +26,7 @@ function columns(items, title) {
   return h("ol.columns", { "aria-label": title }, items.map(column));
 }
 
-const beside = (own, others) => [own, ...others.map(([name, figure]) => `${name}: ${figure}`)].join(" · ");
+const beside = (own, others) => [own, ...others.map(([name, figure]) => captioned(name, figure))].join(" · ");
 
 function lengths({ outcomes, points: [{ spreads }] }) {
   const [own, ...parents] = spreads.filter((spread) => !spread.problem);
@@ -33,14 +34,14 @@ function lengths({ outcomes, points: [{ spreads }] }) {
     label,
     heights: [own, ...parents].map(({ chances }) => chances[at].share),
     told: beside(
-      `${label}: ${own.chances[at].percent}`,
+      captioned(label, own.chances[at].percent),
       parents.map(({ name, chances }) => [name, chances[at].percent]),
     ),
   }));
-  const means = parents.map(({ name, mean }) => `In ${name}: ${mean}.`);
+  const means = parents.map(({ name, mean }) => say("In {name}: {mean}.", { name, mean }));
   return [
     [own.length, ...means].join(" "),
-    items.length > 1 && columns(items, "The chance of each number of rounds"),
+    items.length > 1 && columns(items, say("The chance of each number of rounds")),
   ];
 }
 
@@ -48,19 +49,19 @@ function means({ swept, points }) {
   const items = points.map(({ label, spreads: [own, ...parents] }) => ({
     label,
     figure: own.mean,
-    heights: [own, ...parents].map(({ mean = "0" }) => Number(mean.replace("~", ""))),
+    heights: [own, ...parents].map(({ mean_size = 0 }) => mean_size),
     told: beside(
-      `${swept} ${label}: ${own.mean ?? "no odds"}`,
+      captioned(`${swept} ${label}`, own.mean ?? say("no odds")),
       parents.filter(({ mean }) => mean).map(({ name, mean }) => [name, mean]),
     ),
   }));
-  const title = `The mean number of rounds, by ${swept}.`;
+  const title = say("The mean number of rounds, by {input}.", { input: swept });
   return [title, columns(items, title)];
 }
 
 /** `odds` are those of `rounds`, and `more` leads to their full chart. */
 export function lengthOf(odds, more) {
-  const trouble = odds.problem && (odds.estimable ? "That is too long to work out exactly." : why(odds.problem));
+  const trouble = odds.problem && (odds.estimable ? say("That is too long to work out exactly.") : why(odds.problem));
   const [text, drawing] = trouble ? [trouble] : odds.swept ? means(odds) : lengths(odds);
-  return [h("p", {}, h("b", {}, "How long it lasts"), " ", h("span", {}, text), " ", more), drawing];
+  return [h("p", {}, h("b", {}, say("How long it lasts")), " ", h("span", {}, text), " ", more), drawing];
 }

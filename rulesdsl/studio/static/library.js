@@ -1,6 +1,7 @@
 // The lists of the user's files and drafts, and the shelf of bundled rulesets.
 
 import { byId, fill, h, once, spoken } from "./dom.js";
+import { say } from "./messages.js";
 
 const panel = byId("library");
 const toggle = byId("toggle-library");
@@ -60,7 +61,7 @@ export function drawLibrary({ folder, files, shelf, complete }, documents, { ope
         "b",
         {},
         file.bundled ? spoken(file.path) : file.path,
-        file.unsaved && h("span.dot", { role: "img", "aria-label": "unsaved" }),
+        file.unsaved && h("span.dot", { role: "img", "aria-label": say("unsaved") }),
       ),
       file.description && h("small", {}, file.description),
     );
@@ -68,15 +69,18 @@ export function drawLibrary({ folder, files, shelf, complete }, documents, { ope
     h("button.small", { "aria-label": label, title: label, onclick: once(run) }, text);
   for (const [id, list] of Object.entries(lists)) {
     const actions = (file) => [
-      id === "drafts" && action("Close", `Close ${file.path}`, () => discard(file)),
-      id !== "drafts" && file.unsaved && action("Discard", `Discard the changes to ${file.path}`, () => discard(file)),
-      id === "shelf" && action("Fork", `Fork ${file.path}`, () => fork(file)),
+      id === "drafts" && action(say("Close"), say("Close {file}", { file: file.path }), () => discard(file)),
+      id !== "drafts" &&
+        file.unsaved &&
+        action(say("Discard"), say("Discard the changes to {file}", { file: file.path }), () => discard(file)),
+      id === "shelf" && action(say("Fork"), say("Fork {file}", { file: file.path }), () => fork(file)),
     ];
     const items = list.map((file) => h("li", {}, entry(file), h("span.entry-actions", {}, actions(file))));
     fill(byId(id), items);
   }
   byId("unsaved").hidden = !lists.drafts.length;
-  let remark = lists.files.length ? `In the folder “${folder}”.` : `None yet in the folder “${folder}”.`;
-  if (!complete) remark = `The folder “${folder}” is too large to list whole. Open a smaller one.`;
+  let remark = say("In the folder “{folder}”.", { folder });
+  if (!lists.files.length) remark = say("None yet in the folder “{folder}”.", { folder });
+  if (!complete) remark = say("The folder “{folder}” is too large to list whole. Open a smaller one.", { folder });
   fill(byId("folder"), remark);
 }

@@ -10,6 +10,7 @@ import { Editor } from "./editor.js";
 import { drawHeader } from "./header.js";
 import { drawLibrary, setUpLibrary, tuckLibrary } from "./library.js";
 import { Memory } from "./memory.js";
+import { say } from "./messages.js";
 import { Pasting } from "./pasting.js";
 import { Saver } from "./saving.js";
 import { Refusal, request } from "./server.js";
@@ -79,7 +80,7 @@ async function attempt(title, action) {
 
 function open(file) {
   tuckLibrary();
-  return attempt("The file was not opened", async () => {
+  return attempt(say("The file was not opened"), async () => {
     await documents.open(file);
     editor.focus();
   });
@@ -95,23 +96,23 @@ async function fork({ path, bundled }) {
   tuckLibrary();
   let doc = documents.find({ path, bundled });
   if (doc?.bundled && doc.isEdited) {
-    const told = `A fork of \`${path}\` extends the one on the shelf, without your edits.`;
-    const choice = await tell("You have edited this ruleset", told, {
-      original: "Fork the original",
-      copy: "Save a copy and fork it",
+    const told = say("A fork of `{file}` extends the one on the shelf, without your edits.", { file: path });
+    const choice = await tell(say("You have edited this ruleset"), told, {
+      original: say("Fork the original"),
+      copy: say("Save a copy and fork it"),
     });
     if (!choice) return;
     if (choice === "original") doc = null;
   }
   if (doc && (doc.isDraft || doc.isUnsaved) && !(await save(doc))) return;
-  await attempt("The fork was not started", () => documents.start(doc ?? { path, bundled }));
+  await attempt(say("The fork was not started"), () => documents.start(doc ?? { path, bundled }));
 }
 
 /** Closes a draft, or goes back to a file as it is stored. */
 async function discard(file) {
   const doc = documents.find(file);
-  const told = `What is not saved of \`${doc.name}\` will be lost.`;
-  if (doc.isUnsaved && !(await tell("Discard this text?", told, { discard: "Discard" }))) return;
+  const told = say("What is not saved of `{file}` will be lost.", { file: doc.name });
+  if (doc.isUnsaved && !(await tell(say("Discard this text?"), told, { discard: say("Discard") }))) return;
   documents.close(doc);
   const isStored = !doc.isDraft && doc.onDisk !== "gone";
   if (doc === documents.current) await showAny([isStored && file, documents.all.at(-1), library.first]);
@@ -127,7 +128,7 @@ async function showAny(files) {
       toast(error.message, 10);
     }
   }
-  await attempt("The file was not started", () => documents.start());
+  await attempt(say("The file was not started"), () => documents.start());
 }
 
 async function resume() {
@@ -140,7 +141,7 @@ async function resume() {
   documents.setFiles(library.files);
   draw();
   const unsaved = docs.filter((doc) => doc.isEdited).map((doc) => `\`${doc.name}\``);
-  if (unsaved.length) toast(`Your unsaved text is back: ${unsaved.join(", ")}.`, 8);
+  if (unsaved.length) toast(say("Your unsaved text is back: {files}.", { files: unsaved.join(", ") }), 8);
   const isThere = last && (last.bundled || library.files.includes(last.path));
   const others = library.files.slice(1, 5).map((path) => ({ path, bundled: false }));
   await showAny([docs.find((doc) => doc.id === last?.id), isThere && last, library.first, ...others]);
@@ -186,10 +187,10 @@ byId("save").onclick = () => documents.current && save(documents.current);
 byId("fork").onclick = once(() => documents.current && fork(documents.current));
 byId("new").onclick = once(() => {
   tuckLibrary();
-  if (memory) attempt("The file was not started", () => documents.start());
+  if (memory) attempt(say("The file was not started"), () => documents.start());
 });
 addEventListener("keydown", shortcut);
 addEventListener("beforeunload", warnOfLoss);
 for (const event of ["focus", "hashchange"])
-  addEventListener(event, () => attempt("The files were not listed", catchUp));
-attempt("The files were not listed", catchUp);
+  addEventListener(event, () => attempt(say("The files were not listed"), catchUp));
+attempt(say("The files were not listed"), catchUp);

@@ -1,4 +1,4 @@
-// What the page says to a person: an English template with named values, which is a literal so that it can be extracted.
+// What the page says to a person: an English template with named values, a literal so that it can be extracted.
 // The translations come inside the page, from `wording.py`. The language is fixed until the page is loaded again.
 
 const carried = JSON.parse(document.getElementById("translations")?.textContent ?? '{"catalogues": {"en": {}}}');
@@ -47,11 +47,14 @@ export function plural(one, many, count, values = {}) {
   return filled(forms[categories.indexOf(pluralRules.select(count))] ?? forms.at(-1), { count, ...values });
 }
 
+/** `Success: 50%` */
+export const captioned = (name, value) => say("{name}: {value}", { name, value });
+
 /** Words what the HTML itself says. It runs before any script has put a user's text in the page. */
 function wordPage() {
   const worded = (text) => text.replace(/\S(.*\S)?/s, (words) => catalogue.get(words.replace(/\s+/g, " ")) ?? words);
   for (const element of document.querySelectorAll(":not(script, style)")) {
-    for (const name of LABELS) if (element.hasAttribute(name)) element.setAttribute(name, worded(element.getAttribute(name)));
+    for (const label of element.attributes) if (LABELS.includes(label.name)) label.value = worded(label.value);
     for (const node of element.childNodes) if (node instanceof Text) node.data = worded(node.data);
   }
   document.documentElement.lang = language;

@@ -4,12 +4,12 @@ import { balanceOf } from "./balance.js";
 import { drawChart } from "./chart.js";
 import { byId, fill, h } from "./dom.js";
 import { lengthOf } from "./length.js";
+import { say } from "./messages.js";
 import { trouble } from "./roll.js";
 import { Lane } from "./server.js";
 
 /** An estimate is drawn from a few rolls first, which also tells how long the others will take. */
 const ROLLS = [100, 1000, 5000];
-const figure = (number) => number.toLocaleString("en");
 
 export class OddsPanel {
   #lane = new Lane("odds");
@@ -32,7 +32,7 @@ export class OddsPanel {
     this.#stop();
     fill(byId("chart"));
     byId("length").hidden = true;
-    fill(byId("odds-title"), "Exact odds");
+    fill(byId("odds-title"), say("Exact odds"));
     this.#mark(null);
   }
 
@@ -71,7 +71,8 @@ export class OddsPanel {
 
   /** Buttons for other things to chart, each given as `[of, label]`. */
   #others(subjects) {
-    const button = ([of, label]) => h("button.small", { onclick: () => this.choose({ of }) }, `Odds of ${label}`);
+    const button = ([of, subject]) =>
+      h("button.small", { onclick: () => this.choose({ of }) }, say("Odds of {subject}", { subject }));
     return subjects.map(button);
   }
 
@@ -80,7 +81,7 @@ export class OddsPanel {
       this.choose({ estimate: true });
       this.#estimate(question);
     };
-    const estimate = h("button.small", { onclick }, "Estimate by rolling");
+    const estimate = h("button.small", { onclick }, say("Estimate by rolling"));
     this.#mark(problem, h("div.offers", {}, this.#others(instead), estimate));
   }
 
@@ -106,16 +107,16 @@ export class OddsPanel {
     const length = await this.#lane.ask({ ...question, of: odds.length, ungrouped: false });
     if (!length) return;
     const onclick = () => this.choose({ of: odds.length, ungrouped: false });
-    fill(byId("length"), lengthOf(length, h("button.link", { onclick }, "Chart it in full")));
+    fill(byId("length"), lengthOf(length, h("button.link", { onclick }, say("Chart it in full"))));
     byId("length").setAttribute("aria-busy", false);
   }
 
   /** From `done` rolls to `next`, which should take `duration` milliseconds if that is known. */
   #showProgress(question, done, next, duration) {
     const [start, all] = [performance.now(), ROLLS.at(-1)];
-    const bar = h("progress", { max: all, "aria-label": "Rolls made" });
-    const stop = h("button.small", { onclick: () => this.#halt(question, done) }, "Stop");
-    fill(byId("progress"), `Rolling: ${figure(done)} of ${figure(all)}`, bar, stop);
+    const bar = h("progress", { max: all, "aria-label": say("Rolls made") });
+    const stop = h("button.small", { onclick: () => this.#halt(question, done) }, say("Stop"));
+    fill(byId("progress"), say("Rolling: {done:,} of {all:,}", { done, all }), bar, stop);
     byId("progress").hidden = false;
     clearInterval(this.#ticking);
     const tick = () => (bar.value = done + (next - done) * Math.min(0.97, (performance.now() - start) / duration));
@@ -126,7 +127,7 @@ export class OddsPanel {
   #halt(question, done) {
     this.#lane.drop();
     this.#hideProgress();
-    if (!done) this.#offerEstimate(question, { message: "The estimate was stopped." });
+    if (!done) this.#offerEstimate(question, { message: say("The estimate was stopped.") });
   }
 
   #hideProgress() {
@@ -139,12 +140,13 @@ export class OddsPanel {
       this.#asked = null;
       return this.#mark(odds.problem);
     }
-    fill(byId("odds-title"), odds.exact ? "Exact odds" : "Estimated odds");
+    fill(byId("odds-title"), odds.exact ? say("Exact odds") : say("Estimated odds"));
     if (odds.view) {
       const view = balanceOf(odds, (yardstick) => this.choose({ yardstick }));
       drawChart(byId("chart"), odds, [], odds.remark && h("p.aside", {}, odds.remark), view);
     } else this.#drawOutcomes(odds, ungrouped);
-    if (byId("length").hidden) fill(byId("length"), h("p", {}, h("b", {}, "How long it lasts"), " Working…"));
+    const awaited = h("p", {}, h("b", {}, say("How long it lasts")), " ", say("Working…"));
+    if (byId("length").hidden) fill(byId("length"), awaited);
     byId("length").hidden = !odds.length;
     byId("length").setAttribute("aria-busy", true);
     this.#mark(null);
@@ -155,19 +157,19 @@ export class OddsPanel {
     const link = (text, onclick) => h("button.link", { onclick }, text);
     const regroup = () => this.choose({ ungrouped: !ungrouped });
     const defaults = odds.defaults.map(({ remarks, inputs }) => {
-      const level = Object.keys(inputs).length > 0 && link("Compare at the same values", () => this.set(inputs));
+      const level = Object.keys(inputs).length > 0 && link(say("Compare at the same values"), () => this.set(inputs));
       return h("p.caution", {}, remarks.join(" "), " ", level);
     });
     const unsure = odds.points.some(({ spreads }) => spreads.some((s) => s.chances?.some((c) => c.shift === "~0")));
     const footnotes = [
       odds.before,
       odds.remark,
-      unsure && "A change of ~0 is within that margin: it may go either way.",
-      odds.regroupable && link(ungrouped ? "Group the values" : "Show each value", regroup),
+      unsure && say("A change of ~0 is within that margin: it may go either way."),
+      odds.regroupable && link(ungrouped ? say("Group the values") : say("Show each value"), regroup),
     ];
     const below = footnotes.map((each) => each && h("p.aside", {}, each));
     const others = this.#others(odds.instead);
-    const many = others.length > 0 && h("div.offers.aside", {}, "There are many texts.", others);
+    const many = others.length > 0 && h("div.offers.aside", {}, say("There are many texts."), others);
     drawChart(byId("chart"), odds, [defaults, many], below);
   }
 }

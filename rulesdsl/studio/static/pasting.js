@@ -1,15 +1,19 @@
 // Offers a table that is pasted or dropped as a ready rule. A paste goes in as it is, until the offer is taken.
 
 import { byId, fill, h, prose } from "./dom.js";
+import { plural, say } from "./messages.js";
 import { Lane } from "./server.js";
 
 /** In base 64, more would not fit in a request. */
 const MOST_BYTES = 4 * 2 ** 20;
 const TOO_LARGE = {
-  message: "The studio takes up to 4 MiB of tables at a time.",
-  hint: "For larger files, use `rulesdsl import`.",
+  message: say("The studio takes up to 4 MiB of tables at a time."),
+  hint: say("For larger files, use `rulesdsl import`."),
 };
-const UNREADABLE = { message: "That can’t be read as a file.", hint: "For a whole folder, use `rulesdsl import`." };
+const UNREADABLE = {
+  message: say("That can’t be read as a file."),
+  hint: say("For a whole folder, use `rulesdsl import`."),
+};
 const LINES_SHOWN = 40;
 const panel = byId("offer");
 
@@ -86,20 +90,28 @@ export class Pasting {
   }
 
   #show(question, { problem, rules, remarks, more, draft, text, line }) {
-    const leave = h("button", { onclick: () => this.withdraw() }, question.pasted ? "Keep as pasted" : "Cancel");
+    const refusal = question.pasted ? say("Keep as pasted") : say("Cancel");
+    const leave = h("button", { onclick: () => this.withdraw() }, refusal);
     const onchange = ({ target }) => this.#ask({ ...question, ladder: target.checked });
     const box = h("input", { type: "checkbox", checked: question.ladder, onchange });
-    const title = "A ladder of outcomes, named by their bold words or by those before the colon";
-    const ladder = (!problem || question.ladder) && h("label", { title }, box, "The answers are outcomes");
+    const title = say("A ladder of outcomes, named by their bold words or by those before the colon");
+    const ladder = (!problem || question.ladder) && h("label", { title }, box, say("The answers are outcomes"));
     const wasInBox = panel.querySelector("input") === document.activeElement;
     if (problem) {
       fill(panel, h("p", {}, prose(problem.message), " ", prose(problem.hint)), h("div.offers", {}, leave, ladder));
     } else {
       const isOne = rules.length === 1;
-      const told = isOne ? `This table can be the rule \`${rules[0]}\`.` : `These tables can be ${rules.length} rules.`;
+      const told = isOne
+        ? say("This table can be the rule `{rule}`.", { rule: rules[0] })
+        : say("These tables can be {count} rules.", { count: rules.length });
       const onclick = () => this.#take(text, line, rules[0]);
-      const take = h("button.primary", { onclick }, isOne ? "Make it a rule" : "Make them rules");
-      const listed = [...remarks, ...(more ? [`And ${more} more, which the draft has in its comments.`] : [])];
+      const take = h("button.primary", { onclick }, isOne ? say("Make it a rule") : say("Make them rules"));
+      const rest = plural(
+        "And {count} more, which the draft has in its comments.",
+        "And {count} more, which the draft has in its comments.",
+        more,
+      );
+      const listed = more ? [...remarks, rest] : remarks;
       const lines = draft.split("\n").filter((each) => !each.startsWith("#"));
       const preview = [...lines.slice(0, LINES_SHOWN), lines.length > LINES_SHOWN ? "…" : ""].join("\n").trim();
       const items = listed.map((each) => h("li", {}, prose(each)));

@@ -4,14 +4,15 @@ import { paint } from "./colours.js";
 import { choicesOf } from "./controls.js";
 import { h, isWordy, prose, spoken } from "./dom.js";
 import { placeLink } from "./findings.js";
+import { captioned, plural, say } from "./messages.js";
 
 const FATES = {
-  dropped: "dropped",
-  rerolled: "rolled again",
-  explosion: "added by an explosion",
-  reroll: "a reroll",
-  draw: "drawn",
-  worked: "worked out",
+  dropped: say("dropped"),
+  rerolled: say("rolled again"),
+  explosion: say("added by an explosion"),
+  reroll: say("a reroll"),
+  draw: say("drawn"),
+  worked: say("worked out"),
 };
 
 function die({ shown, die, fate = "kept", origin = "roll", parts = [] }) {
@@ -57,19 +58,20 @@ function account({ name, value, start, before, faces, unseen, calls, notes, afte
   );
 }
 
-const beyond = (unseen) => unseen > 0 && `and ${unseen} more`;
+const beyond = (unseen) => unseen > 0 && plural("and {count} more", "and {count} more", unseen);
 
 function accountList({ earlier, accounts }, go) {
+  const skipped = plural("After {count} earlier value:", "After {count} earlier values:", earlier);
   return h(
     "ol.accounts",
     { translate: false },
-    earlier > 0 && h("li.aside", {}, `After ${earlier} earlier values:`),
+    earlier > 0 && h("li.aside", {}, skipped),
     accounts.map((each) => account(each, go)),
   );
 }
 
 const effect = ({ target, before, after, stopped }) =>
-  h("p.effect", {}, `${target}: ${before} → `, h("b", {}, after), stopped && ` (${stopped})`);
+  h("p.effect", {}, captioned(target, `${before} → `), h("b", {}, after), stopped && ` (${stopped})`);
 
 function event({ name, value, faces, unseen, before }) {
   const isPlain = faces.length === 1 && `${faces[0].shown}` === value;
@@ -80,19 +82,19 @@ function event({ name, value, faces, unseen, before }) {
 /** A line that opens on the whole explanation, which is only drawn then. */
 function round(told, go) {
   const { number, events, notes, effects } = told;
-  const what = events.length ? events.map(event) : h("span.faint", {}, "Nothing changes.");
+  const what = events.length ? events.map(event) : h("span.faint", {}, say("Nothing changes."));
   const said = notes.map((note) => h("span.note", {}, note));
   const ontoggle = ({ target }) => {
     if (target.children.length === 1) target.append(h("div", {}, accountList(told, go), effects.map(effect)));
   };
-  const summary = h("summary", {}, h("b", {}, `Round ${number}`), h("span.events", {}, what, said));
+  const summary = h("summary", {}, h("b", {}, say("Round {number}", { number })), h("span.events", {}, what, said));
   return h("li", {}, h("details.round", { ontoggle }, summary));
 }
 
 /** What follows the starts of a scene's tracks. */
 function scene({ rounds, ending, ...after }, { go, tellAll }) {
   const gap = ({ gap, tellable }) =>
-    h("li.aside", {}, gap, " ", tellable && h("button.link", { onclick: tellAll }, "Tell them all"));
+    h("li.aside", {}, gap, " ", tellable && h("button.link", { onclick: tellAll }, say("Tell them all")));
   const told = rounds.map((each) => (each.gap ? gap(each) : round(each, go)));
   return [h("ol.rounds", { translate: false }, told), h("p.ending", {}, ending), accountList(after, go)];
 }
@@ -107,15 +109,15 @@ function question(ask, answer) {
       event.preventDefault();
       answer(ask.name, box.valueAsNumber);
     };
-    ways = h("form.answers", { onsubmit }, box, h("button.primary", {}, "Answer"));
+    ways = h("form.answers", { onsubmit }, box, h("button.primary", {}, say("Answer")));
   } else {
     const button = ([value, label]) => h(suggested(value), { onclick: () => answer(ask.name, value) }, label);
     ways = h("div.answers", {}, choicesOf(ask).map(button));
   }
   return h(
     "div.ask",
-    { role: "group", "aria-label": "Question" },
-    h("p", {}, ask.description || `${ask.label}?`),
+    { role: "group", "aria-label": say("Question") },
+    h("p", {}, ask.description || say("{question}?", { question: ask.label })),
     ways,
   );
 }
@@ -127,16 +129,17 @@ function outcome({ result, description, rung, reports, notes, effects, scene }) 
     "div.outcome",
     { style: colour },
     result !== null && h(isWordy(result) ? "p.result.wordy" : "p.result", {}, result),
-    scene ? h("p", {}, scene.ending) : idle && h("p", {}, "Nothing changes."),
+    scene ? h("p", {}, scene.ending) : idle && h("p", {}, say("Nothing changes.")),
     description && h("p", {}, description),
-    reports.map(([name, value]) => h("p", {}, `${name}: `, h("b", {}, value))),
+    reports.map(([name, value]) => h("p", {}, captioned(name, ""), h("b", {}, value))),
     notes.map((note) => h("p.note", {}, note)),
     effects.map(effect),
   );
 }
 
 export function trouble({ code, message, hint, place }, go) {
-  if (code === "refused") return h("p", {}, h("b", {}, "Refused: "), message, " ", place && placeLink(place, go));
+  const refused = h("b", {}, say("Refused: {cause}", { cause: "" }));
+  if (code === "refused") return h("p", {}, refused, message, " ", place && placeLink(place, go));
   // What has a place is among the findings too, with its hint.
   return h("p", {}, prose(message), " ", !place && prose(hint ?? ""), " ", place && placeLink(place, go));
 }
@@ -159,7 +162,7 @@ export function accountOf(roll, dice, { go, answer, tellAll }) {
     return [h("ol.accounts", {}, thrown.map(named)), h("div.trouble", {}, trouble(roll.problem, go))];
   }
   const accounts = [accountList(roll, go), roll.scene && scene(roll.scene, { go, tellAll })];
-  const seed = h("p.aside.seed", {}, `Seed ${roll.seed}`);
+  const seed = h("p.aside.seed", {}, say("Seed {seed}", { seed: roll.seed }));
   return roll.ask
     ? [accounts, question(roll.ask, answer)]
     : [outcome(roll), accounts, !Object.keys(dice).length && seed];

@@ -2,6 +2,7 @@
 
 import { askAboutConflict } from "./conflict.js";
 import { askName, tell, toast } from "./dialogs.js";
+import { say } from "./messages.js";
 import { Refusal, request } from "./server.js";
 
 export class Saver {
@@ -31,7 +32,7 @@ export class Saver {
       return await (doc.version === null ? this.#saveAs(doc) : this.#saveOver(doc, doc.version));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      await tell("The file was not saved", error.message);
+      await tell(say("The file was not saved"), error.message);
       return false;
     }
   }
@@ -43,7 +44,7 @@ export class Saver {
     if (written.conflict && (written.conflict.text !== text || !version)) return written.conflict;
     this.documents.moveTo(doc, path);
     doc.matchDisk(written.conflict ?? { text, version: written.version });
-    toast(written.notice || `Saved \`${path}\`.`, written.notice ? 10 : 3);
+    toast(written.notice || say("Saved `{file}`.", { file: path }), written.notice ? 10 : 3);
     return null;
   }
 
@@ -53,7 +54,8 @@ export class Saver {
       disk = await this.#write(doc, doc.path, version);
     } catch (error) {
       if (error.status !== 400) throw error;
-      return Boolean(await tell("The file was not saved", error.message, { copy: "Save a copy" })) && this.#saveAs(doc);
+      const wanted = await tell(say("The file was not saved"), error.message, { copy: say("Save a copy") });
+      return Boolean(wanted) && this.#saveAs(doc);
     }
     if (!disk) return true;
     doc.onDisk = disk.text === null ? "gone" : "changed";
@@ -70,19 +72,19 @@ export class Saver {
     doc.matchDisk(disk);
     doc.bases = new Map([mine, [disk.text, { saved: disk.text, version: disk.version, onDisk: "" }]]);
     this.editor.replaceAll(doc, disk.text);
-    toast(`Loaded \`${doc.path}\` from disk. Undo brings your version back.`, 6);
+    toast(say("Loaded `{file}` from disk. Undo brings your version back.", { file: doc.path }), 6);
   }
 
   /** The name starts from the document's folder, where the paths after `extends` hold. */
   async #saveAs(doc) {
     const folder = doc.path.slice(0, doc.path.lastIndexOf("/") + 1);
-    let name = doc.bundled ? `my_${doc.name}` : doc.path.slice(folder.length);
-    if (doc.version) name = name.replace(/\.\w+$/, "_copy$&");
+    let name = doc.bundled ? say("my_{file}", { file: doc.name }) : doc.path.slice(folder.length);
+    if (doc.version) name = name.replace(/.*(?=\.\w+$)/, (stem) => say("{stem}_copy", { stem }));
     let complaint = "";
     while ((name = await askName(name, `${this.folder}/${folder}`, complaint))) {
       try {
         if (!(await this.#write(doc, joined(folder, name), null))) return true;
-        complaint = `There is already a file \`${name}\`. Choose another name.`;
+        complaint = say("There is already a file `{file}`. Choose another name.", { file: name });
       } catch (error) {
         if (error.status !== 400) throw error;
         complaint = error.message;

@@ -1,11 +1,12 @@
 // Requests to the studio's server.
 
 import { byId, fill, prose } from "./dom.js";
-import { language } from "./messages.js";
+import { language, say } from "./messages.js";
 
-const UNREACHABLE =
+const UNREACHABLE = say(
   "The studio has stopped, so nothing can be checked or saved. Your text is still here: " +
-  "run `rulesdsl studio` again and paste the address that it prints into this tab.";
+    "run `rulesdsl studio` again and paste the address that it prints into this tab.",
+);
 
 /** The server said no, or could not be reached. */
 export class Refusal extends Error {
@@ -24,15 +25,20 @@ function warn(message) {
 
 export async function request(job, body = {}, signal = undefined) {
   // Read each time: pasting the address of a restarted studio changes only the fragment, and keeps unsaved work.
-  const headers = { "Content-Type": "application/json", "Accept-Language": language, "X-Studio-Token": location.hash.slice(1) };
+  const headers = {
+    "Content-Type": "application/json",
+    "Accept-Language": language,
+    "X-Studio-Token": location.hash.slice(1),
+  };
+  const sent = JSON.stringify({ ...body, lang: language });
   let response, answer;
   try {
-    response = await fetch(`api/${job}`, { method: "POST", headers, body: JSON.stringify({ ...body, lang: language }), signal });
+    response = await fetch(`api/${job}`, { method: "POST", headers, body: sent, signal });
     answer = await response.json();
   } catch (error) {
     if (signal?.aborted) throw error;
     warn(UNREACHABLE);
-    throw new Refusal(0, { message: "The studio can't be reached." });
+    throw new Refusal(0, { message: say("The studio can't be reached.") });
   }
   warn(response.status === 401 ? `${answer.message} ${answer.hint}` : "");
   if (!response.ok) throw new Refusal(response.status, answer);

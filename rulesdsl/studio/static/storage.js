@@ -1,6 +1,7 @@
 // What the browser keeps for one workspace, by name. It is in IndexedDB, where a write outlasts a crash of the browser.
 
 import { toast } from "./dialogs.js";
+import { say } from "./messages.js";
 
 const TABLE = "kept";
 
@@ -20,7 +21,7 @@ export class Store {
 
   /** The studio works without it, so a failure is only said. */
   #fail() {
-    if (!this.#warned) toast("This browser can’t keep a copy of unsaved text, so save often.", 10);
+    if (!this.#warned) toast(say("This browser can’t keep a copy of unsaved text, so save often."), 10);
     this.#warned = true;
   }
 

@@ -3,6 +3,7 @@
 import { paint } from "./colours.js";
 import { h } from "./dom.js";
 import { exactly, titleOf, why } from "./figures.js";
+import { captioned, say } from "./messages.js";
 
 /** With more outcomes, the figures that their bars can't hold are too many for a line: the table is open instead. */
 const FEW = 7;
@@ -22,9 +23,9 @@ function stack({ scale, outcomes }, key, spread) {
     if (!chance.possible) return null;
     told.push(`${label} ${chance.percent}`);
     const colours = paint(scale, place, outcomes.length);
-    slivers.push(h("li", { hidden: true }, swatch(colours), `${label}: ${chance.percent}`));
+    slivers.push(h("li", { hidden: true }, swatch(colours), captioned(label, chance.percent)));
     const style = { ...colours, width: `${100 * chance.share}%` };
-    const properties = { "data-key": `${key} ${label}`, title: `${label}: ${exactly(chance)}`, style };
+    const properties = { "data-key": `${key} ${label}`, title: captioned(label, exactly(chance)), style };
     const value = scale === "number" && h(label.length > 3 ? "b.range" : "b", {}, label);
     return h("div.part", properties, value, h("span", {}, chance.percent));
   });
@@ -54,7 +55,7 @@ function figures({ outcomes, points, swept }) {
   return h(
     "details.figures",
     { open: outcomes.length > FEW },
-    h("summary", {}, "All the figures"),
+    h("summary", {}, say("All the figures")),
     h("div", { tabIndex: 0 }, table),
   );
 }
@@ -89,7 +90,7 @@ export function sweep(odds) {
           place ? "tr.of-parent" : "tr",
           {},
           !place && h("th", { scope: "row", rowSpan: spreads.length }, label),
-          forked && h("td.whose", { title: spread.name }, place ? spread.name : "this fork"),
+          forked && h("td.whose", { title: spread.name }, place ? spread.name : say("this fork")),
           h("td.bars", {}, stack(odds, `${label} ${place}`, spread)),
           scale === "number" && h("td.faint", {}, spread.mean),
         ),
@@ -101,7 +102,7 @@ export function sweep(odds) {
     {},
     h("th", { scope: "col", colSpan: forked ? 2 : 1 }, swept),
     h("td", {}, !needsKey(outcomes) && h("ul.legend", {}, legend)),
-    scale === "number" && h("th", { scope: "col" }, "Mean"),
+    scale === "number" && h("th", { scope: "col" }, say("Mean")),
   );
   return [h("table.stacks", {}, h("thead", {}, head), groups), needsKey(outcomes) ? key(odds) : figures(odds)];
 }
