@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, speaking
 from rulesdsl.messages.catalogue import translations
 from rulesdsl.model import Options, Type
 from rulesdsl.render.documents.blocks import Run, Style, Text
@@ -65,11 +65,13 @@ class Voice:
         return self.quoted(plain(held, "quoted")) if type_ == "text" else self.number(held)
 
     def mean(self, number: float) -> Text:
-        return plain(self._local(number_text(number)))
+        with speaking(self.language):
+            return plain(number_text(number).replace("-", "−"))
 
     def chance(self, chance: Fraction) -> Text:
-        text = self._local(chance_text(chance))
-        return plain(re.sub("(?=%)|(?<=[<>])", "\u00a0", text) if self.french else text)
+        with speaking(self.language):
+            text = chance_text(chance)
+        return plain(re.sub("(?<=[<>])", "\u00a0", text) if self.french else text)
 
     def quoted(self, text: Text) -> Text:
         return self(Message("“{0}”"), text)
