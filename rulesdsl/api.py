@@ -55,7 +55,7 @@ class Roll:
 
     @property
     def dice(self) -> Mapping[str, list[int | str]]:
-        """Every face drawn. Give it to `roll(dice=…)` to replay."""
+        """Every face drawn, or the total that was given in their place. Give it to `roll(dice=…)` to replay."""
         return self._trace.dice
 
     @property
@@ -102,7 +102,7 @@ class Rule:
         return Rule(self._situation.given(inputs))
 
     def roll(self, *, seed: int | None = None, dice: Dice | None = None, rng: "Random | None" = None) -> Roll:
-        """Rolls once. `dice` are real faces for some values; the others come from `seed`, `rng` or the system."""
+        """Rolls once. `dice` are real faces or totals; the other dice come from `seed`, `rng` or the system."""
         situation, seed = self._situation, _seed(seed, rng)
         if dice is None:
             return Roll(situation, seed, tracer.result(situation, seed))

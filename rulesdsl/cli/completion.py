@@ -8,6 +8,7 @@ import click
 from click.shell_completion import CompletionItem, split_arg_string
 
 from rulesdsl.cli.invocation import open_game
+from rulesdsl.cli.party_rules import with_rules
 from rulesdsl.engine.inputs import name_key
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.sweep.axes import every_value
@@ -85,9 +86,11 @@ def codes(ctx: click.Context, incomplete: str) -> list[CompletionItem]:
 def _rule(ctx: click.Context) -> tuple[Game, Rule] | None:
     # While an option waits for its value, click leaves the arguments unread.
     words = [ctx.params.get("rules") or ctx.params.get("new"), *(ctx.params.get("words") or ())]
-    rules, *rest = words if words[0] else ctx.args or [""]
+    typed = [str(each) for each in (words if words[0] else ctx.args)]
+    party = ctx.params.get("party")
     try:
-        _, game = open_game(str(rules))
+        rules, rest = with_rules(typed[0] if typed else None if party else "", typed[1:], party)
+        _, game = open_game(rules)
         named = [name for name in game.ruleset.rules if rest and fold(name) == fold(str(rest[0]))]
         return game, game.rule(named[0] if named else None)
     except RulesError:

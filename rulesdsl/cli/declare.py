@@ -163,10 +163,13 @@ def formats(*others: str) -> Callable[[F], F]:
 
 one_of = partial(click.Choice, case_sensitive=False)
 rules = partial(argument, complete="rulesets")
+rules_or_party = partial(rules, "rules", required=False, metavar="RULES")
+"""For `party_rules.with_rules`."""
 words = partial(argument, "words", "rules_and_inputs", nargs=-1, metavar="[RULE] [INPUT]...")
-_DICE = Message("Use real dice for a pool or value, as in NAME=6,3. Repeat it for others.")
+_DICE = Message("Use real dice for a pool or value: NAME=6,3, or their total, NAME=9. Repeat it for others.")
 dice = partial(option, "--dice", multiple=True, metavar="NAME=FACES", help=_DICE, complete="dice")
-party = partial(option, "--party", type=FILE, metavar="FILE", help=Message("Take characters from this party file."))
+_PARTY = Message("Take characters from this party file, and its rules if RULES is left out.")
+party = partial(option, "--party", type=FILE, metavar="FILE", help=_PARTY)
 plot = partial(option, "--plot", type=FILE, metavar="FILE.svg", help=Message("Also draw the odds as a chart."))
 seed = partial(option, "--seed", type=int, metavar="N", help=Message("The same seed gives the same dice."))
 given = partial(option, "--given", metavar="CONDITION", help=Message("Count only the rolls in which this holds."))

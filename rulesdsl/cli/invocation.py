@@ -49,13 +49,25 @@ def open_game(rules: str) -> tuple[Family, Game]:
     return family, Game(compile_family(family))
 
 
+def is_ruleset(name: str) -> bool:
+    try:
+        find(name)
+    except RulesError:
+        return False
+    return True
+
+
+def is_like_dice(words: Sequence[str]) -> bool:
+    return not re.fullmatch(_LIKE_A_FILE, words[0]) and bool(re.search(_LIKE_DICE, " ".join(words)))
+
+
 def read_invocation(rules: str, words: Sequence[str]) -> Invocation:
     """RULES is a path, else a bundled name, else the start of a dice expression."""
     try:
         find(rules)
     except RulesError:
         _check_unquoted_path(rules, words)
-        if re.fullmatch(_LIKE_A_FILE, rules) or not re.search(_LIKE_DICE, " ".join([rules, *words])):
+        if not is_like_dice([rules, *words]):
             raise
         text = " ".join([rules, *words])
         game = Game(expression_ruleset(text))

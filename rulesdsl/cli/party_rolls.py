@@ -8,7 +8,7 @@ from typing import Any
 
 from rulesdsl.cli import terminal
 from rulesdsl.cli.invocation import Invocation
-from rulesdsl.cli.roll_request import RollRequest, answered
+from rulesdsl.cli.roll_request import RollRequest, answered, told
 from rulesdsl.engine.inputs import Character, Situation, name_key
 from rulesdsl.engine.roll.trace import Trace
 from rulesdsl.engine.roll.tracer import Paused
@@ -21,8 +21,6 @@ from rulesdsl.party.document import character_key
 from rulesdsl.party.rolls import Attempt, Rolled, check_nobody_left_out, fingerprint, roll_all, save_rolls
 from rulesdsl.party.state import Members, PartyState, Rules, character_named, read_state
 from rulesdsl.party.store import Store
-from rulesdsl.render.rolls.account import roll_data
-from rulesdsl.render.rolls.text import roll_text
 from rulesdsl.render.sheets import changes_data, changes_text
 from rulesdsl.render.shell import shell_command
 
@@ -140,14 +138,14 @@ def _show(request: RollRequest, rolled: Sequence[Rolled], path: str, changed: bo
     if request.dry_run:
         closing = say("Dry run: {file} is not changed.", file=path)
     for place, (trace, sheets, _) in enumerate(rolled, 1):
-        result: str | dict[str, Any]
-        if request.format_ == "json":
-            result = {**roll_data(trace), "sheets": changes_data(sheets), "saved": changed and not request.dry_run}
-        else:
-            lines = [changes_text(_other_changes(trace, sheets), pen), pen(closing) * (place == len(rolled))]
-            result = "\n" * (place > 1) + roll_text(trace, pen, "\n".join(filter(None, lines)), request.full)
+        lines = [changes_text(_other_changes(trace, sheets), pen), pen(closing) * (place == len(rolled))]
+        result = told(request, trace, place > 1, sheets, "\n".join(filter(None, lines)))
+        if isinstance(result, dict):
+            result |= {"sheets": changes_data(sheets), "saved": changed and not request.dry_run}
         if not terminal.write(result):
             break
+    if request.dry_run and request.style.brief and request.style.format_ == "text":
+        terminal.warn(pen(closing))
 
 
 def _other_changes(trace: Trace, sheets: Sequence[SheetChange]) -> list[SheetChange]:

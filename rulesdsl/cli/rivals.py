@@ -2,11 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
-from rulesdsl.cli.invocation import Inputs, Invocation, open_game, read_invocation, read_words, rejoin_inputs
+from rulesdsl.cli.invocation import (
+    Inputs,
+    Invocation,
+    is_ruleset,
+    open_game,
+    read_invocation,
+    read_words,
+    rejoin_inputs,
+)
 from rulesdsl.engine.inputs import Situation, name_key
 from rulesdsl.engine.resolver import Game
-from rulesdsl.errors import RulesError
-from rulesdsl.loader import find
 from rulesdsl.model import Rule
 from rulesdsl.model.analysis import dice_names
 
@@ -14,7 +20,7 @@ from rulesdsl.model.analysis import dice_names
 def read_rivals(rules: str, words: Sequence[str], others: Sequence[str]) -> dict[str, Invocation]:
     """By a label for each. After `--vs`, a ruleset may be followed by a rule and inputs of its own, which win."""
     sides = [(rules, list[str]()), *map(_apart, others)]
-    opened = {name: open_game(name) for name, _ in sides if _is_ruleset(name)}
+    opened = {name: open_game(name) for name, _ in sides if is_ruleset(name)}
     games = [game for _, game in opened.values()]
     if rules not in opened:
         # `2d6 + 1` may come as three words, and those that follow are for the rulesets.
@@ -50,19 +56,11 @@ def dice_for(call: Invocation, calls: Collection[Invocation], options: Sequence[
     return [option for option in options if has(call, option) or not any(has(each, option) for each in calls)]
 
 
-def _is_ruleset(name: str) -> bool:
-    try:
-        find(name)
-    except RulesError:
-        return False
-    return True
-
-
 def _apart(text: str) -> tuple[str, list[str]]:
     """The longest start that names a ruleset, since a path may hold spaces; else all of it."""
     words = text.split(" ")
     for end in range(min(len(words), 12), 0, -1):
-        if _is_ruleset(name := " ".join(words[:end])):
+        if is_ruleset(name := " ".join(words[:end])):
             return name, list(filter(None, words[end:]))
     return text, []
 

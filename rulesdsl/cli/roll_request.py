@@ -1,8 +1,8 @@
-"""What `roll` was asked for, and how an `ask` is answered: at a terminal, or else by a command that is printed."""
+"""What `roll` was asked for, how it is told, and how an `ask` is answered: at a terminal, or by a printed command."""
 
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import click
 from attrs import evolve
@@ -11,19 +11,31 @@ from rulesdsl.cli import terminal
 from rulesdsl.cli.invocation import Invocation
 from rulesdsl.engine.failures import allowed
 from rulesdsl.engine.inputs import Situation
+from rulesdsl.engine.roll.trace import Trace
 from rulesdsl.engine.roll.tracer import Paused
 from rulesdsl.engine.rollers import Faces
+from rulesdsl.engine.sheets import SheetChange
 from rulesdsl.engine.sweep.axes import every_value
 from rulesdsl.engine.values import written
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message, say
 from rulesdsl.model import Options
-from rulesdsl.render.rolls.text import account_text
+from rulesdsl.render.rolls.account import roll_data
+from rulesdsl.render.rolls.brief import brief_text
+from rulesdsl.render.rolls.text import account_text, roll_text, seed_text
 from rulesdsl.render.shell import roll_words, shell_command
-from rulesdsl.render.text import value_text
+from rulesdsl.render.text import Pen, value_text
 from rulesdsl.words import fold, spoken
 
 _MOST_COMMANDS = 6
+
+
+class Style(NamedTuple):
+    format_: str
+    full: bool
+    brief: bool
+    knows_seed: bool
+    """Whoever asked chose the seed of this very roll."""
 
 
 class RollRequest(NamedTuple):
@@ -34,8 +46,21 @@ class RollRequest(NamedTuple):
     times: int
     interactive: bool
     dry_run: bool
-    format_: str
-    full: bool
+    style: Style
+
+
+def told(
+    request: RollRequest, trace: Trace, gap: bool, changes: Sequence[SheetChange] = (), sheets: str = ""
+) -> str | dict[str, Any]:
+    """A roll as it is written out. `gap` sets it apart from the one before, and `sheets` is as for `roll_text`."""
+    (format_, full, brief, knows_seed), ruleset, pen = request.style, request.call.game.ruleset, terminal.pen()
+    if format_ == "json":
+        return roll_data(trace) | ({"brief": brief_text(ruleset, trace, changes)} if brief else {})
+    if not brief:
+        return "\n" * gap + roll_text(trace, pen, sheets, full)
+    used_seed = any(len(faces) > len(request.faces.get(name, ())) for name, faces in trace.dice.items())
+    line = brief_text(ruleset, trace, changes, pen)
+    return f"{line}   {seed_text(pen, trace.seed)}" if used_seed and not knows_seed else line
 
 
 def answered(request: RollRequest, pause: Paused, situation: Situation, options: Sequence[str] = ()) -> Situation:
@@ -45,7 +70,7 @@ def answered(request: RollRequest, pause: Paused, situation: Situation, options:
     screen = sys.stderr if terminal.is_terminal(sys.stderr) else sys.stdout
     ask, pen = pause.ask, terminal.pen(screen)
     question = ask.description or say("{question}?", question=spoken(ask.name))
-    terminal.write(f"{account_text(pause.trace, pen)}\n\n{pen(question, 'bold')}", stream=screen)
+    terminal.write(f"{_so_far(request, pause.trace, pen)}\n{pen(question, 'bold')}", stream=screen)
     names = [option.name for option in ask.type.options] if isinstance(ask.type, Options) else []
     offer = ", ".join(map(spoken, names)) or (f"{ask.bounds[0]}..{ask.bounds[1]}" if ask.bounds else say("yes, no"))
     if pause.default is not None:
@@ -58,12 +83,18 @@ def answered(request: RollRequest, pause: Paused, situation: Situation, options:
             if text or pause.default is not None:
                 answer = _completed(text, names or ["yes", "no", "oui"] * (not ask.bounds)) if text else pause.default
                 situation = situation.given({ask.name: answer})
-                terminal.write("", stream=screen)
+                terminal.write("", end="\n" * (not request.style.brief), stream=screen)
                 return situation
             problem = Message("Give {allowed}.", allowed=allowed(ask))
         except RulesError as error:
             problem = error.diagnostics[0].cause
         terminal.write(pen(str(problem), "yellow"), stream=screen)
+
+
+def _so_far(request: RollRequest, trace: Trace, pen: Pen) -> str:
+    if request.style.brief:
+        return brief_text(request.call.game.ruleset, trace, pen=pen)
+    return account_text(trace, pen) + "\n"
 
 
 def _exit_unanswered(request: RollRequest, pause: Paused, options: Sequence[str]) -> NoReturn:
@@ -74,9 +105,9 @@ def _exit_unanswered(request: RollRequest, pause: Paused, options: Sequence[str]
     if len(answers) > _MOST_COMMANDS:
         hint = Message("Nothing was changed. Roll the same dice again with your answer, {allowed}, as in:")
         answers, hint = answers[:1], hint.given(allowed=allowed(ask))
-    terminal.warn(account_text(trace, pen) + "\n")
+    terminal.warn(_so_far(request, trace, pen))
     terminal.report([evolve(pause.diagnostics[0], span=None, fix=hint)])
-    options = [*options, *[f"--format={request.format_}"] * (request.format_ != "text")]
+    options = [*options, *[f"--format={request.style.format_}"] * (request.style.format_ != "text")]
     for answer in answers:
         words = roll_words(request.call.rules, trace.rule, {**trace.chosen, ask.name: written(answer)}, request.faces)
         terminal.warn("    " + pen(shell_command([*words, *options, "--seed", str(trace.seed)]), "cyan"))

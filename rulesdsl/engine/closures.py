@@ -10,6 +10,7 @@ from rulesdsl.engine import failures
 from rulesdsl.engine.gathering import Gathering, times_applied, without_debts
 from rulesdsl.engine.operations import answer_of, arguments_of, as_draw, as_pick, last_faces, match_of, move_of
 from rulesdsl.engine.tables import Finder
+from rulesdsl.engine.totals import Totals
 from rulesdsl.engine.values import said
 from rulesdsl.errors import Span
 from rulesdsl.language.comparisons import COMPARISONS
@@ -17,7 +18,7 @@ from rulesdsl.language.functions import COUNT, MOST, SUM, Numeric, PoolFunction,
 from rulesdsl.language.moves import Move
 from rulesdsl.limits import Limits
 from rulesdsl.model import DICE, Line, Node, Rule, Ruleset, Value, nodes
-from rulesdsl.model.analysis import rolls, slots_read, with_face
+from rulesdsl.model.analysis import rolls, slots_read, value_rolls, with_face
 from rulesdsl.model.builders import constant
 from rulesdsl.model.rules import Scene
 from rulesdsl.pools.die import Handful
@@ -158,7 +159,10 @@ class Compiler:
                 return total
             raise failures.too_large(node.span, self.limits)
 
-        return add
+        if sum([not term.is_constant and term.slot is None and rolls(term) for term in node.operands]) < 2:
+            return add
+        told = Totals(self, self.handful).number(node, add)
+        return lambda slots: add(slots) if slots[-1].total is None else told(slots)
 
     def _multiply(self, op: nodes.Multiply, node: Node) -> Closure:
         first, *rest = map(self, node.operands)
@@ -309,7 +313,7 @@ class Compiler:
     def _reading(self, reading: PoolFunction, node: Node) -> Closure:
         dice = self(node.operands[0])
         if reading is SUM:
-            return lambda slots: sum(map(_FACE, dice(slots)))
+            return self._sum(dice, node)
         if reading is MOST:
             return self._function(node.operands[1].value.most, node.operands[:1])
         if reading.measure == "faces":
@@ -324,6 +328,15 @@ class Compiler:
             return sum([hits(face, die) for face, die in rolled])
 
         return count
+
+    def _sum(self, dice: Closure, node: Node) -> Closure:
+        def rolled(slots: Any) -> Any:
+            return sum(map(_FACE, dice(slots)))
+
+        if not rolls(node):
+            return rolled
+        told = Totals(self, self.handful).number(node, rolled)
+        return lambda slots: sum(map(_FACE, dice(slots))) if slots[-1].total is None else told(slots)
 
     def _move(self, op: Move, node: Node) -> Closure:
         dice, move, site = self(node.operands[0]), self(move_of(op, node)), node.span
@@ -362,8 +375,17 @@ class Compiler:
 
         return apply
 
-    def value(self, value: Value) -> Closure:
-        """The whole of a named value, lines included. With lines it writes the value so far into its own slot."""
+    def value(self, value: Value, written: Value | None = None) -> Closure:
+        """The whole of a named value, lines included. With lines it writes the value so far into its own slot.
+
+        `written` is the value as the rule has it, if this one was rewritten."""
+        work, written = self._worked_out(value), written or value
+        if value.type != "dice" or not value_rolls(written):
+            return work
+        told = Totals(self, self.handful).pool(written)
+        return lambda slots: work(slots) if slots[-1].total is None else told(slots) or work(slots)
+
+    def _worked_out(self, value: Value) -> Closure:
         start = self(answer_of(value) if value.kind == "ask" else value.start or constant(None, value.span))
         if not value.lines:
             return start

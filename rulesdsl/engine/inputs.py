@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from rulesdsl.engine.failures import allowed
 from rulesdsl.engine.resolver import Game, Resolver
 from rulesdsl.engine.rollers import Faces, Roller
+from rulesdsl.engine.totals import Lone, refusal
 from rulesdsl.engine.values import NOBODY, Shown, plain, written
 from rulesdsl.errors import RulesError
 from rulesdsl.limits import LIST_SIZE
@@ -256,7 +257,7 @@ class Situation:
         return shown
 
     def faces(self, dice: Mapping[str, object] | None) -> Faces:
-        """Real dice, under the declared names of the values that roll them. Faces are a sequence, or `6,3`."""
+        """Real dice, under the declared names of the values that roll them: a sequence of faces, `6,3`, or a total."""
         if not dice:
             return {}
         rolling = self.game.once(
@@ -276,6 +277,9 @@ class Situation:
             if isinstance(given, str):
                 given = _FACE_BREAK.split(given.strip()) if given.strip() else []
             faces[declared] = [_face(face) for face in (given if isinstance(given, Sequence) else [given])]
+            if len(faces[declared]) == 1 and isinstance(number := faces[declared][0], int):
+                why = partial(refusal, self.game.ruleset, self.rule, declared)
+                faces[declared] = Lone(number, self.game.once(("no total", self.rule, declared), why))
         return faces
 
 

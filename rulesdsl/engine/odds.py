@@ -26,6 +26,7 @@ from rulesdsl.engine.lengths import asks_length, cut_short, unbounded_lengths
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.rollers import Faces, ScriptedRoller, words
 from rulesdsl.engine.text_order import TextOrder
+from rulesdsl.engine.totals import as_asked
 from rulesdsl.engine.values import as_typed, plain
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.limits import Budget, OverBudget, Watch
@@ -79,9 +80,14 @@ class JointQuery:
                 self._plans = {}
             rule, values = self.rule, (*self.rule.values, *self.workings)
             tried, given = can_fail(rule), enumerate(known)
+            faces = self._as_asked(faces)
             plan = lower_rule(self.game, values, rule.requires, self.wanted, tried=tried, faces=faces, known=given)
             self._plans[key] = plan
         return plan
+
+    def _as_asked(self, faces: Faces) -> Faces:
+        values = (*self.rule.values, *self.workings)
+        return {name: as_asked(given, name, values, self.wanted) for name, given in faces.items()}
 
     def weights(self, situation: Situation, faces: Faces, budget: Budget) -> Table:
         try:
@@ -97,7 +103,7 @@ class JointQuery:
         resolver, limits = self.game.resolver(self.rule), self.game.ruleset.limits
         workings = [(value.slot, resolver.compile.value(value)) for value in self.workings]
         wanted, prepared = [resolver.compile(node) for node in self.wanted], situation.prepared
-        roller = SeriesRoller(limits, seed, faces)
+        roller = SeriesRoller(limits, seed, self._as_asked(faces))
         for _ in range(times):
             roller.restart()
             slots = resolver.run(prepared, roller)

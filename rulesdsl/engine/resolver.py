@@ -146,7 +146,7 @@ class Resolver:
             else:
                 self._varying.add(item.slot)
                 varying.append(item)
-                works.append(self.compile.value(self._hoist_conditions(self._hoist_handful(item))))
+                works.append(self.compile.value(self._hoist_conditions(self._hoist_handful(item)), item))
         turns = analysis.dice_turns(varying)
         slots = (each.slot for each in varying)
         self.per_roll = [(at, work, *turns.get(at, ("", False))) for at, work in zip(slots, works, strict=True)]

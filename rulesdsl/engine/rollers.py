@@ -16,9 +16,10 @@ from struct import Struct
 from typing import Any
 
 from rulesdsl.engine import failures
+from rulesdsl.engine.totals import Lone, Summed, Throw
 from rulesdsl.errors import RulesError, Span
 from rulesdsl.limits import Limits
-from rulesdsl.messages import Message, Plural, listing
+from rulesdsl.messages import NOTHING, Message, Plural, listing
 from rulesdsl.pools.cards import Deck
 from rulesdsl.pools.die import Die, Handful, Landed, Rolled
 from rulesdsl.pools.moves import EndlessReroll, Move
@@ -68,6 +69,8 @@ class Roller:
     """What is left of each that was drawn from."""
     spoken_for: Mapping[Die, Counter[int]] = {}
     """Cards that a later hand is to have, by the backs of their deck."""
+    total: Lone | None = None
+    """What may be the total of the next dice."""
 
     def __init__(self, limits: Limits, seed: int = 0) -> None:
         self.limits = limits
@@ -209,6 +212,8 @@ class ScriptedRoller(Roller):
         self.used = 0
         self.taken: dict[str, int] = {}
         """In a scene, how many faces each name had used when another began."""
+        self.totals: dict[str, int] = {}
+        """The lone numbers that were taken as totals."""
 
     def begin(self, name: str) -> None:
         super().begin(name)
@@ -218,6 +223,15 @@ class ScriptedRoller(Roller):
         if self.streams is not None:
             self.taken[self.name] = self.used
         self.name, self.used = name, self.taken.get(name, 0)
+        given = self.given.get(name)
+        self.total = given if isinstance(given, Lone) and not given.refusal else None
+
+    def total_of(self, throw: Throw) -> tuple[int, Summed] | None:
+        """What stands for these dice, if the number that was given is their total."""
+        if self.total is None or self.used or not throw.handful or throw.is_face(self.total.number):
+            return None
+        self.used, self.totals[self.name] = 1, self.total.number
+        return throw.landed(self.name, self.total.number, self.limits)
 
     def open_scene(self) -> None:
         super().open_scene()
@@ -282,16 +296,29 @@ class ScriptedRoller(Roller):
         given = self.given[self.name][self.used : self.used + count]
         self.used += count
         if len(given) < count and self._rolls_the_rest():
-            return [*(_face(shown, die, self.name) for shown in given), *super().faces(die, count - len(given), site)]
+            return [*self._read(given, die), *super().faces(die, count - len(given), site)]
         if len(given) < count:
             hint = Message("Add a face for the next {die}. Rerolls and explosions come after the first dice, in order.")
+            if given and (why := self._why_no_total()):
+                hint = why + Message("Give them all, with commas between them.")
             raise self._too_few(self.used, hint.given(die=die.name))
-        return [_face(shown, die, self.name) for shown in given]
+        return self._read(given, die)
+
+    def _read(self, given: Sequence[int | str], die: Die) -> list[int]:
+        return [_face(shown, die, self.name, also=self._why_no_total(die)) for shown in given]
+
+    def _why_no_total(self, die: Die | None = None) -> Message:
+        """With a die, for a number that it can't show."""
+        given = self.given[self.name]
+        return given.refusal if isinstance(given, Lone) and (die is None or given.number > die.top) else NOTHING
 
     def _rolls_the_rest(self) -> bool:
         return self.has_seed and bool(self.scenes or self.streams is not None)
 
     def _too_few(self, needed: int, hint: Message) -> RulesError:
+        if self.name in self.totals:
+            cause = Message("`{name}` rolls other dice after its first ones, so one total won't do.", name=self.name)
+            return RulesError.of("usage", cause, Message("Give each face, in the order in which the dice are rolled."))
         cause = Plural(
             "`{name}` needs at least {faces}, but {count} was given.",
             "`{name}` needs at least {faces}, but {count} were given.",
@@ -300,7 +327,7 @@ class ScriptedRoller(Roller):
         return RulesError.of("usage", cause.given(name=self.name, faces=_faces(needed)), hint)
 
 
-def _face(shown: int | str, die: Die, name: str, deck: Deck | None = None) -> int:
+def _face(shown: int | str, die: Die, name: str, deck: Deck | None = None, also: Message = NOTHING) -> int:
     if die.symbols:
         wanted = _symbols(str(shown))
         for face, spelling in die.symbols.items():
@@ -317,7 +344,7 @@ def _face(shown: int | str, die: Die, name: str, deck: Deck | None = None) -> in
         hint = Message("Its faces go from {low} to {high}.", low=die.faces[0], high=die.top)
     else:
         hint = Message("Its faces are {faces}.", faces=faces)
-    raise RulesError.of("usage", cause.given(face=shown, name=name, die=die.name), hint)
+    raise RulesError.of("usage", cause.given(face=shown, name=name, die=die.name), hint + also)
 
 
 def _drawn_already(deck: Deck, back: int, name: str) -> RulesError:

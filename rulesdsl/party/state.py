@@ -185,14 +185,21 @@ def _has_rule_suffix(path: Path, files: Files) -> bool:
     return all(each.suffix.lower() in SUFFIXES for each in (path, files.real(path)))
 
 
+def _lineage(family: Family) -> set[str]:
+    return {fold(each.name) for each in family.lineage()}
+
+
+def is_same_game(one: Family, other: Family) -> bool:
+    return not _lineage(one).isdisjoint(_lineage(other))
+
+
 def _check_same_game(document: PartyDocument, store: PartyFile, family: Family) -> None:
     """Two games may well give their sheets one name, and the fields of one must not be written on the other's."""
     assert document.rules is not None
-    names = {fold(each.name) for each in family.lineage()}
-    if fold(document.rules.value) in names:
+    if fold(document.rules.value) in _lineage(family):
         return
     own = own_family(document, store)
-    if names.isdisjoint(fold(each.name) for each in own.lineage()):
+    if not is_same_game(own, family):
         cause = Message("This party plays `{own}`, and `{other}` is neither that ruleset nor a fork of it.")
         hint = Message("Use `{rules}`, or change this line if the party has changed games.", rules=own.argument)
         raise RulesError.of("party", cause.given(own=own.name, other=family.name), hint, document.rules.span)

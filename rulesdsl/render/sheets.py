@@ -121,18 +121,22 @@ def _by_name(title: str, texts: Sequence[tuple[str, str]], pen: Pen) -> str:
 
 def _dice(turn: Turn, pen: Pen) -> Cell:
     groups = [
-        f"[{' '.join(map(str, faces[:_MOST_FACES]))}{' …' * (len(faces) > _MOST_FACES)}]"
-        for faces in turn.trace.dice.values()
+        say("total {total}", total=faces[0])
+        if name in turn.trace.totals
+        else " ".join(map(str, faces[:_MOST_FACES])) + " …" * (len(faces) > _MOST_FACES)
+        for name, faces in turn.trace.dice.items()
         if faces
     ]
-    return pen.cell(" ".join(groups), "cyan")
+    return pen.cell(" ".join(f"[{each}]" for each in groups), "cyan")
 
 
 def order_data(ruleset: str, order: Order) -> dict[str, Any]:
     turns = []
     for turn in order.turns:
         roll = roll_data(turn.trace)
-        kept = {key: roll[key] for key in ("seed", "dice", "values", "notes")}
+        kept: dict[str, Any] = {
+            key: each for key, each in roll.items() if key in {"seed", "dice", "totals", "values", "notes"}
+        }
         turns.append({"name": turn.name, "result": turn.trace.result, "keys": turn.keys, **kept})
     refused = [{"name": name, "message": english(message)} for name, message in order.refused]
     return {"ruleset": ruleset, "rule": order.rule.name, "seed": order.seed, "order": turns, "refused": refused}

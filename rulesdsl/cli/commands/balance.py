@@ -5,6 +5,7 @@ from functools import partial
 
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.invocation import faces_of, grid_of, read_invocation
+from rulesdsl.cli.party_rules import with_rules
 from rulesdsl.engine.odds import odds_query
 from rulesdsl.engine.rollers import fresh_seed
 from rulesdsl.engine.sweep.balance import check_measurable, nearest_points, read_target, worth
@@ -27,7 +28,7 @@ _NEAREST = 5
     rulesdsl balance my_game.rules action skill=any helped=any --of "result >= Partial" --target "65%"
     """),
 )
-@declare.rules("rules")
+@declare.rules_or_party()
 @declare.words()
 @declare.option(
     "--of", metavar="EXPR", help=Message("The condition or number to balance; else the result."), complete="values"
@@ -41,7 +42,7 @@ _NEAREST = 5
 @declare.option("--all", "every_point", is_flag=True, help=Message("With --target: list every point of the sweep."))
 @declare.formats("json", "markdown")
 def balance_command(
-    rules: str,
+    rules: str | None,
     words: Sequence[str],
     of: str | None,
     target: str | None,
@@ -53,7 +54,7 @@ def balance_command(
     every_point: bool,
     format_: str,
 ) -> None:
-    call = read_invocation(rules, words)
+    call = read_invocation(*with_rules(rules, words, party))
     if party is not None:
         from rulesdsl.cli import party_rolls
 

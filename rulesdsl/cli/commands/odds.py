@@ -8,6 +8,7 @@ from attrs import evolve
 
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.invocation import Invocation, faces_of, grid_of, read_invocation
+from rulesdsl.cli.party_rules import with_rules
 from rulesdsl.cli.rivals import dice_for, read_rivals
 from rulesdsl.engine.inputs import Situation
 from rulesdsl.engine.lengths import has_length
@@ -40,7 +41,7 @@ _VERSUS = Message("Other dice or rules to show beside these. Repeat it for more.
     rulesdsl odds my_game.rules action --of "result >= Partial" --given "highest(dice) < 6"
     rulesdsl odds 200d10! --samples 10000"""),
 )
-@declare.rules("rules")
+@declare.rules_or_party()
 @declare.words()
 @declare.option(
     "--of",
@@ -58,7 +59,7 @@ _VERSUS = Message("Other dice or rules to show beside these. Repeat it for more.
 @declare.plot()
 @declare.formats("json", "csv", "markdown")
 def odds_command(
-    rules: str,
+    rules: str | None,
     words: Sequence[str],
     of: str | None,
     given: str | None,
@@ -71,6 +72,7 @@ def odds_command(
     plot: str | None,
     format_: str,
 ) -> None:
+    rules, words = with_rules(rules, words, party)
     calls = read_rivals(rules, words, vs) if vs else {rules: read_invocation(rules, words)}
     if plot is not None:
         from rulesdsl.cli.output_file import check_plot, write_output

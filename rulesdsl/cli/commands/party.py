@@ -7,6 +7,7 @@ from attrs import evolve
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.invocation import Inputs, Invocation, faces_of, open_game, read_words, rejoin_inputs
 from rulesdsl.cli.party_rolls import characters_named, open_party, report_warnings, with_characters
+from rulesdsl.cli.party_rules import with_rules
 from rulesdsl.engine.inputs import Character, Situation, name_key
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.rollers import Faces, fresh_seed
@@ -132,19 +133,20 @@ def _show_edit(before: PartyState | None, after: PartyState | None, done: str, f
     With no NAME, everyone who has the rule's sheet takes part. An INPUT is given to each of them. The party file is
     not changed."""),
     examples=Message("""
-    rulesdsl order my_game.rules initiative --party table.toml
+    rulesdsl order --party table.toml
     rulesdsl order my_game.rules initiative Alice Ogre surprised --party table.toml
     rulesdsl order my_game.rules initiative --party table.toml --dice Alice=6,3"""),
 )
-@declare.rules("rules")
+@declare.rules_or_party()
 @declare.words(metavar="RULE [NAME]... [INPUT]...")
 @declare.party(required=True)
 @declare.dice(help=Message("Use a character's real dice: Alice=6,3, or Alice.POOL=6,3."), complete=None)
 @declare.seed()
 @declare.formats("json")
 def order_command(
-    rules: str, words: Sequence[str], party: str, dice: Sequence[str], seed: int | None, format_: str
+    rules: str | None, words: Sequence[str], party: str, dice: Sequence[str], seed: int | None, format_: str
 ) -> None:
+    rules, words = with_rules(rules, words, party)
     family, game = open_game(rules)
     rule = game.rule(words[0]) if words else next((r for r in game.ruleset.rules.values() if r.order), game.rule(None))
     who = ordered_input(game, rule)

@@ -8,6 +8,7 @@ from typing import Any
 from rulesdsl.engine.failures import Failure, endless_scene
 from rulesdsl.engine.roll.trace import Face, ValueTrace
 from rulesdsl.engine.rollers import Faces, ScriptedRoller
+from rulesdsl.engine.totals import Summed, Throw
 from rulesdsl.errors import RulesError, Span
 from rulesdsl.limits import Limits
 from rulesdsl.pools.cards import Deck
@@ -55,6 +56,12 @@ class Recorder(ScriptedRoller):
         for landed in dice:
             self._add(landed, "roll")
         return dice
+
+    def total_of(self, throw: Throw) -> tuple[int, Summed] | None:
+        if landed := super().total_of(throw):
+            self.drawn[self.name] = [landed]
+            self._add(landed, "roll")
+        return landed
 
     def deal(self, deck: Deck, count: int, site: Span) -> Rolled:
         cards = super().deal(deck, count, site)
@@ -135,7 +142,9 @@ class Recorder(ScriptedRoller):
 
     def _add(self, landed: Landed, origin: Any, fate: Any = "kept") -> None:
         self._places[id(landed)] = (landed, len(self.record))
-        self.record.append(Face(landed[1].shown(landed[0]), "" if origin == "worked" else landed[1].name, fate, origin))
+        face, die = landed
+        name = "" if origin == "worked" else die.name
+        self.record.append(Face(die.shown(face), name, fate, origin, (), isinstance(die, Summed)))
 
     def _mark(self, landed: Landed, **changes: Any) -> int:
         place = self._places[id(landed)][1]

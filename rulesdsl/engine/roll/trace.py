@@ -40,6 +40,8 @@ class Face(NamedTuple):
     """`earlier` is a die that another value rolled, and `worked` a face that `rolls`, `each` or `sets` gave."""
     parts: tuple[int, ...] = ()
     """The rolls that add up to a die that compounded."""
+    total: bool = False
+    """It is no die, but the total that was given for those that `die` names: `2d6`."""
 
 
 class MatchedRow(NamedTuple):
@@ -82,6 +84,8 @@ class ValueTrace(NamedTuple):
     """For an ask: it was due."""
     answered: bool = False
     """And it was answered, rather than left at its default."""
+    counted: tuple[Line, ...] = ()
+    """For a pool that was given as a total, the lines after the roll that the total takes in."""
 
     @property
     def gathers(self) -> bool:
@@ -126,7 +130,7 @@ class Trace(NamedTuple):
     chosen: Mapping[str, Shown]
     """Only those that were given."""
     dice: Mapping[str, list[int | str]]
-    """Every face drawn: enough to replay the roll."""
+    """Every face drawn, or the total that was given in their place: enough to replay the roll."""
     value_traces: tuple[ValueTrace, ...]
     """Pools, lets, tables, the asks that have a value and the result, in the order of work."""
     home: Span
@@ -147,6 +151,12 @@ class Trace(NamedTuple):
     def effects(self) -> tuple[Effect, ...]:
         """Those that changed a field."""
         return tuple([each.effect for each in self.applied if each.effect.before != each.effect.after])
+
+    @property
+    def totals(self) -> dict[str, int | str]:
+        """Those of `dice` that are a total."""
+        given = ((each.source.dice_name, face) for each in self.value_traces for face in each.faces)
+        return {name: face.shown for name, face in given if face.total and face.origin == "roll"}
 
     @property
     def values(self) -> dict[str, Shown]:

@@ -14,13 +14,15 @@ from rulesdsl.engine.roll.recorder import Recorder
 from rulesdsl.engine.roll.trace import AppliedEffect, Effect, MatchedRow, Step, Trace, ValueTrace
 from rulesdsl.engine.rollers import Faces, Roller, ScriptedRoller
 from rulesdsl.engine.tables import stretch_text
-from rulesdsl.engine.values import NOBODY, Shown, plain
+from rulesdsl.engine.totals import Totals
+from rulesdsl.engine.values import NOBODY, plain
 from rulesdsl.model import Characters, Line, Node, Options, Require, Rule, Value
-from rulesdsl.model.analysis import agenda, dice_turns, rolls
+from rulesdsl.model.analysis import agenda, dice_turns, rolls, value_rolls
 from rulesdsl.model.effects import Update, next_state
 from rulesdsl.model.nodes import Gather, Play, Slot
 from rulesdsl.model.rules import Scene
 from rulesdsl.model.types import is_character
+from rulesdsl.pools.die import Handful
 
 
 class Paused(Unanswered):
@@ -242,8 +244,11 @@ class Tracer:
         name, is_last = self.turns.get(own, ("", False))
         if name and not recorder.nested:
             recorder.begin(name)
+        if recorder.total is not None and value.type == "dice" and (told := self._total(value, slots)):
+            return told
         if isinstance(value.start.op, Gather):
-            start: Shown = self._gather(value, value.start, slots, modifiers)
+            start, handful = self._gather(value, value.start, slots, modifiers)
+            slots[own] = recorder.throw(handful, value.start.span)
         else:
             node, match = self._row(value.start, slots) if value.table else (value.start, None)
             slots[own] = self._evaluate(node, slots)
@@ -264,12 +269,23 @@ class Tracer:
         shown, faces, notes = plain(slots[own], type_), tuple(recorder.record), tuple(recorder.notes)
         return ValueTrace(value, start, shown, tuple(modifiers), faces, match, calls, tuple(steps), notes)
 
+    def _total(self, pool: Value, slots: list[Any]) -> ValueTrace | None:
+        """If what was given for it is a total."""
+        assert pool.start
+        total = Totals(self.compile, self.compile.handful)
+        if not value_rolls(pool) or not (dice := self.game.once(("total", pool), lambda: total.pool(pool))(slots)):
+            return None
+        slots[pool.slot], shown, modifiers = dice, plain(dice, pool.type), list[Step]()
+        start = self._gather(pool, pool.start, slots, modifiers)[0] if isinstance(pool.start.op, Gather) else shown
+        due = tuple([line for line in pool.lines if line.condition is None or self._evaluate(line.condition, slots)])
+        return ValueTrace(pool, start, shown, tuple(modifiers), tuple(slots[-1].record), counted=due)
+
     def _result(self, name: str, held: Any) -> Any:
         rule = self.game.ruleset.rules[name]
         return plain(held, rule.values[rule.result or 0].type)
 
-    def _gather(self, value: Value, gather: Node, slots: list[Any], modifiers: list[Step]) -> str:
-        """Rolls the pool into its slot and fills `modifiers`. Gives the dice that it started with."""
+    def _gather(self, value: Value, gather: Node, slots: list[Any], modifiers: list[Step]) -> tuple[Any, Handful]:
+        """Fills `modifiers`. Gives the dice that the pool started with, as written, and those that it rolls."""
         if id(gather) not in self.closures:
             self.closures[id(gather)] = self.compile.gathering(gather)
         start, changes = self.closures[id(gather)]
@@ -278,8 +294,7 @@ class Tracer:
             before, handful = handful, change(handful, slots)
             if handful != before:
                 modifiers.append(_step(value, line, handful_text(before), handful_text(handful)))
-        slots[value.slot] = slots[-1].throw(without_debts(handful), gather.span)
-        return handful_text(first)
+        return handful_text(first), without_debts(handful)
 
     def _row(self, lookup: Node, slots: list[Any]) -> tuple[Node, MatchedRow]:
         """The answer of the row that matches, and that row."""

@@ -67,9 +67,13 @@ def value_account(value: ValueTrace) -> ValueAccount:
         value.faces,
         [(rule, _text(result, None)) for rule, result in value.calls[:MOST_FACES]],
         value.notes[:MOST_FACES],
-        [_line(step, value.source.type) for step in value.steps],
+        [_line(step, value.source.type) for step in value.steps or _counted(value)],
         origin is None,
     )
+
+
+def _counted(value: ValueTrace) -> list[Step]:
+    return [Step("", value.value, value.value, line) for line in value.counted]
 
 
 def result_and_reports(trace: Trace) -> tuple[str | None, list[tuple[str, str]]]:
@@ -111,6 +115,8 @@ def _start(value: ValueTrace) -> tuple[str, str | None]:
     formula = clipped(source.start.span.text, MOST_TEXT) if source.start else ""
     if isinstance(start, list) and any(face.origin in ("draw", "worked") for face in value.faces):
         return formula, None
+    if source.kind == "pool" and any(face.total for face in value.faces):
+        return formula, None
     if source.kind == "pool" and (kinds := Counter(face.die for face in value.faces if face.origin == "roll")):
         rolled = " + ".join(f"{count}{die}" for die, count in kinds.items())
         return rolled, "" if formula.lower() in rolled else formula
@@ -142,6 +148,7 @@ def roll_data(trace: Trace) -> dict[str, Any]:
         "seed": trace.seed,
         "inputs": trace.inputs,
         "dice": trace.dice,
+        **({"totals": totals} if (totals := trace.totals) else {}),
         **_values_data(trace),
         "result": trace.result,
         "description": trace.description,

@@ -29,11 +29,16 @@ _MARKS = {
 
 def roll_text(trace: Trace, pen: Pen = PLAIN, sheets: str = "", full: bool = False) -> str:
     """`sheets` says what became of a party, and is already safe to print. `full` explains each round of a scene."""
-    if trace.home.source.path == _BARE:
+    if is_bare(trace):
         return _bare(trace, pen)
     account = account_text(trace, pen) if trace.began is None else "\n".join(_scene(trace, pen, full))
     parts = (account, "\n".join(_outcome(trace, pen)), "\n".join(_effects(trace, pen)), sheets)
     return "\n\n".join([part for part in parts if part] + [seed_text(pen, trace.seed)])
+
+
+def is_bare(trace: Trace) -> bool:
+    """Whether it is of a dice expression."""
+    return trace.home.source.path == _BARE
 
 
 def account_text(trace: Trace, pen: Pen = PLAIN) -> str:
@@ -70,7 +75,7 @@ def _round(pen: Pen, label: Cell, round_: Trace) -> Iterator[str]:
     for name, value, faces, before in events(round_):
         change = BLANK if before is None else pen.cell(f"{before} →")
         shown = pen.cell(value, "" if before is None else "bold")
-        cell = joined([pen.cell(name, "dim"), _faces(pen, faces), change, shown])
+        cell = joined([pen.cell(name, "dim"), faces_cell(pen, faces), change, shown])
         if lines[-1] and joined([label, *lines[-1], cell], ", ").width > MOST_TEXT:
             lines.append([])
         lines[-1].append(cell)
@@ -87,7 +92,7 @@ def seed_text(pen: Pen, seed: int) -> str:
 
 def _bare(trace: Trace, pen: Pen) -> str:
     account = trace.value_traces[-1]
-    faces = f"{_faces(pen, account.faces).text} " if account.faces else ""
+    faces = f"{faces_cell(pen, account.faces).text} " if account.faces else ""
     result = pen(value_text(trace.result, account.source.type), "bold")
     line = f"{pen(clipped(trace.ruleset, MOST_TEXT))}: {faces}→ {result}   {seed_text(pen, trace.seed)}"
     return f"{line}\n  {pen(legend, 'dim')}" if (legend := _legend(account.faces)) else line
@@ -125,7 +130,7 @@ def _rows(pen: Pen, value: ValueTrace, forked: bool) -> Iterator[Sequence[Cell]]
     elif faces:
         origins = {face.origin for face in faces} - {"earlier", "worked"}
         label = say("drawn") if origins == {"draw"} else say("rolled") if origins else say("dice")
-        yield pen.cell(f"  {label}", "dim"), _faces(pen, faces), pen.cell(_legend(faces), "dim")
+        yield pen.cell(f"  {label}", "dim"), faces_cell(pen, faces), pen.cell(_legend(faces), "dim")
     for rule, result in calls:
         why = pen.cell(say("the rule {rule}", rule=rule), "dim")
         yield pen.cell(f"  {say('called')}", "dim"), pen.cell(result), why
@@ -133,21 +138,23 @@ def _rows(pen: Pen, value: ValueTrace, forked: bool) -> Iterator[Sequence[Cell]]
     yield from lines(after)
 
 
-def _faces(pen: Pen, faces: Sequence[Face]) -> Cell:
+def faces_cell(pen: Pen, faces: Sequence[Face], most: int = MOST_FACES) -> Cell:
     """`[6 5 (1)]`, and for dice of several kinds `d6[6 5] d8[7]`."""
     mixed = len({face.die for face in faces}) > 1
     groups = []
-    for die, run in groupby(faces[:MOST_FACES], lambda face: face.die):
+    for die, run in groupby(faces[:most], lambda face: face.die):
         inside = joined([_face(pen, face) for face in run])
         groups.append(joined([pen.cell(f"{(die or '→ ') if mixed else ''}[", "dim"), inside, pen.cell("]", "dim")], ""))
-    if len(faces) > MOST_FACES:
-        groups.append(pen.cell(say("and {count:,} more", count=len(faces) - MOST_FACES), "dim"))
+    if len(faces) > most:
+        groups.append(pen.cell(say("and {count:,} more", count=len(faces) - most), "dim"))
     return joined(groups)
 
 
 @lru_cache(maxsize=256)
 def _face(pen: Pen, face: Face) -> Cell:
     text = "+".join(map(str, face.parts)).replace("+-", "-") if face.parts else str(face.shown)
+    if face.total:
+        text = say("total {total}", total=text)
     text += "!" * (face.origin == "explosion")
     if face.fate == "kept":
         return pen.cell(text, "bold yellow" if face.parts or face.origin == "explosion" else "bold cyan")
