@@ -3,6 +3,7 @@
 A path is absolute, or starts from the folder that the files stand for. A real path is absolute, with links followed.
 """
 
+import errno
 import os
 import stat
 from collections.abc import Mapping
@@ -12,7 +13,30 @@ from unicodedata import normalize
 
 from attrs import field, frozen
 
+from rulesdsl.messages import Message, verbatim
+
 PathKind = Literal["file", "folder", "device"] | None
+_REASONS = {
+    errno.EACCES: Message("permission denied"),
+    errno.EPERM: Message("operation not permitted"),
+    errno.ENOENT: Message("no such file or directory"),
+    errno.EISDIR: Message("is a directory"),
+    errno.ENOTDIR: Message("not a directory"),
+    errno.EEXIST: Message("file exists"),
+    errno.ENAMETOOLONG: Message("file name too long"),
+    errno.ELOOP: Message("too many levels of symbolic links"),
+    errno.EINVAL: Message("invalid argument"),
+    errno.EIO: Message("input/output error"),
+    errno.ENOSPC: Message("no space left on device"),
+    errno.EFBIG: Message("file too large"),
+    errno.EROFS: Message("read-only file system"),
+}
+"""Python gives the system's words in English, whatever the system speaks."""
+
+
+def system_reason(error: OSError) -> Message:
+    """Why the system refused, to follow a colon."""
+    return _REASONS.get(error.errno or 0) or verbatim((error.strerror or str(error)).lower())
 
 
 def _composed(path: str | Path) -> str:

@@ -15,7 +15,7 @@ from attrs import evolve
 from rulesdsl.check.ruleset import check
 from rulesdsl.encoding import decode
 from rulesdsl.errors import Diagnostic, Related, RulesError, Span
-from rulesdsl.files import DISK, Files, PathKind
+from rulesdsl.files import DISK, Files, PathKind, system_reason
 from rulesdsl.forks import Family, merge
 from rulesdsl.forks.family import Merged
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
@@ -152,8 +152,7 @@ def read_content(files: Files, real: Path, shown: str, limits: Limits = DEFAULT_
     try:
         return files.read(real, limits.file_bytes + 1)
     except OSError as error:
-        reason = error.strerror.lower() if error.strerror else Message("the system refused")
-        cause = Message("`{path}` could not be read: {reason}.", path=shown, reason=reason)
+        cause = Message("`{path}` could not be read: {reason}.", path=shown, reason=system_reason(error))
         hint = Message("Check that you are allowed to open it, and that no other program has locked it.")
         raise RulesError.of("file", cause, hint) from None
 

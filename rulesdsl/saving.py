@@ -10,8 +10,8 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from rulesdsl.errors import RulesError
-from rulesdsl.files import on_disk
-from rulesdsl.messages import NOTHING, Message, verbatim
+from rulesdsl.files import on_disk, system_reason
+from rulesdsl.messages import NOTHING, Message
 from rulesdsl.words import printable
 
 _NO_ROOM = Message("the disk is full"), Message("Free some space, then try again.")
@@ -68,11 +68,6 @@ def writing(path: Path | str) -> Iterator[None]:
         reason, hint = _CAUSES.get(error.errno or 0, (system_reason(error), NOTHING))
         cause = Message("`{path}` can't be written: {reason}. It was not changed.", path=printable(str(path)))
         raise RulesError.of("file", cause.given(reason=reason), hint) from None
-
-
-def system_reason(error: OSError) -> Message:
-    """The system's own words, to follow a colon."""
-    return verbatim((error.strerror or str(error)).lower())
 
 
 def check_writable(path: Path) -> os.stat_result | None:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
+from rulesdsl.cli.placeholders import with_placeholders
 from rulesdsl.messages import Message, say
 from rulesdsl.messages.catalogue import LANGUAGES
 
@@ -37,7 +38,12 @@ class _LazyHelp:
 
 
 class CommandOption(_LazyHelp, click.Option):
-    pass
+    def make_metavar(self, ctx: click.Context) -> str:
+        return with_placeholders(super().make_metavar(ctx))
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        extra = super().get_help_extra(ctx)
+        return {**extra, "required": say("required")} if self.required else extra
 
 
 def _language_option() -> CommandOption:
@@ -47,6 +53,9 @@ def _language_option() -> CommandOption:
 
 
 class Command(_LazyHelp, click.Command):
+    allow_extra_args = True
+    """So that the refusal is ours to word."""
+
     def __init__(self, *, examples: Message, **settings: Any) -> None:
         super().__init__(add_help_option=False, **settings)
         self._examples = examples
@@ -58,7 +67,8 @@ class Command(_LazyHelp, click.Command):
         return [line.strip() for line in str(self._examples).strip().split("\n")]
 
     def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        formatter.write_usage(ctx.command_path, " ".join(self.collect_usage_pieces(ctx)), say("Usage:") + " ")
+        usage = with_placeholders(" ".join(self.collect_usage_pieces(ctx)))
+        formatter.write_usage(ctx.command_path, usage, say("Usage:") + " ")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = (each.get_help_record(ctx) for each in self.params if isinstance(each, click.Option))
@@ -77,11 +87,13 @@ class Command(_LazyHelp, click.Command):
             name for each in self.params if isinstance(each, click.Option) and not each.is_flag for name in each.opts
         }
         try:
-            return super().parse_args(ctx, _options_first(args, valued))
+            extra = super().parse_args(ctx, _options_first(args, valued))
         except click.BadOptionUsage as error:
-            if error.option_name not in valued:
-                raise
-            raise click.UsageError(say("`{option}` needs a value after it.", option=error.option_name)) from None
+            error.ctx = ctx
+            raise
+        if extra and not ctx.resilient_parsing:
+            raise click.UsageError(say("`{word}` is one word too many.", word=extra[0]), ctx)
+        return extra
 
 
 def _options_first(args: list[str], valued: set[str]) -> list[str]:

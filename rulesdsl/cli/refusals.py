@@ -6,9 +6,10 @@ from difflib import get_close_matches
 import click
 
 from rulesdsl.cli.declare import Command
+from rulesdsl.cli.placeholders import with_placeholders
 from rulesdsl.errors import RulesError
+from rulesdsl.files import system_reason
 from rulesdsl.messages import NOTHING, Message, listing, verbatim
-from rulesdsl.saving import system_reason
 
 _ARGUMENTS = {
     "RULES": Message("a rule file, or the name of a bundled ruleset"),
@@ -64,10 +65,15 @@ def _usage_error(error: click.ClickException) -> RulesError:
     elif isinstance(error, click.MissingParameter) and error.param and ctx and isinstance(ctx.command, Command):
         is_option = isinstance(error.param, click.Option)
         name = error.param.opts[-1] if is_option else error.param.human_readable_name.strip("[].")
-        cause = Message("`{command}` needs {name}.", name=name)
+        cause = Message("`{command}` needs {name}.", name=with_placeholders(name))
         if name in _ARGUMENTS:
-            cause = Message("`{command}` needs {name}: {what}.", name=name, what=_ARGUMENTS[name])
+            cause = Message("`{command}` needs {name}: {what}.", name=with_placeholders(name), what=_ARGUMENTS[name])
         hint = Message("Try `{example}`.", example=ctx.command.examples[0]) + hint
+    elif isinstance(error, click.BadOptionUsage) and ctx:
+        flags = (param for param in ctx.command.params if isinstance(param, click.Option) and param.is_flag)
+        cause = Message("`{option}` needs a value after it.", option=error.option_name)
+        if any(error.option_name in flag.opts for flag in flags):
+            cause = Message("`{option}` takes no value.", option=error.option_name)
     elif isinstance(error, click.BadParameter) and isinstance(error.param, click.Option):
         cause = _takes(error.param.type).given(option=error.param.opts[-1]) or cause
     return RulesError.of("usage", cause.given(command=command), hint)

@@ -61,10 +61,10 @@ class BoundReached(NamedTuple):
     def cause(self) -> Message:
         percent = f"{100 * self.chance:.2g}" if self.chance < 0.1 else f"{100 * self.chance:.0f}"
         return Plural(
-            "A die explodes {count} time at most. That bound cuts short about {percent}% of rolls.",
-            "A die explodes {count} times at most. That bound cuts short about {percent}% of rolls.",
+            "A die explodes {count} time at most. That bound cuts short about {percent:g}% of rolls.",
+            "A die explodes {count} times at most. That bound cuts short about {percent:g}% of rolls.",
             self.bound,
-            percent=percent,
+            percent=float(percent),
         )
 
     @property

@@ -7,13 +7,14 @@ user's text, a number, or another message that stands for a noun phrase or a who
 """
 
 from rulesdsl.messages.catalogue import language, speaking
-from rulesdsl.messages.message import NOTHING, Message, Plural, english, listing, say, suggest, verbatim
+from rulesdsl.messages.message import NOTHING, Message, Plural, captioned, english, listing, say, suggest, verbatim
 from rulesdsl.messages.numbers import figure
 
 __all__ = [
     "NOTHING",
     "Message",
     "Plural",
+    "captioned",
     "english",
     "figure",
     "language",

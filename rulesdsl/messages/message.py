@@ -119,6 +119,11 @@ def say(template: str, /, **values: str | float | Message) -> str:
     return _filled(translations(language()).gettext(template), values)
 
 
+def captioned(name: str | Message, value: str | Message = "") -> str:
+    """`name: value`. Some languages set a space before the colon."""
+    return say("{name}: {value}", name=name, value=value) if value else say("{name}:", name=name)
+
+
 def english(message: Message) -> str:
     with speaking("en"):
         return str(message)

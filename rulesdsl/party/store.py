@@ -17,12 +17,12 @@ from pathlib import Path
 from threading import get_ident
 
 from rulesdsl.errors import RulesError
-from rulesdsl.files import DISK, Files, on_disk
+from rulesdsl.files import DISK, Files, on_disk, system_reason
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
 from rulesdsl.messages import Message
 from rulesdsl.party.file import UndoStep, changed_meanwhile
 from rulesdsl.render.shell import path_word, shell_command
-from rulesdsl.saving import check_writable, replace_file, system_reason, writing
+from rulesdsl.saving import check_writable, replace_file, writing
 from rulesdsl.words import printable
 
 STEPS_KEPT = 200

@@ -17,23 +17,23 @@ _LABELS = ("alt", "aria-label", "placeholder", "title")
 """The attributes that `messages.js` words."""
 
 
-class Marked(NamedTuple):
+class FoundTemplate(NamedTuple):
     line: int
     forms: tuple[str, ...]
     """One, or the singular and the plural."""
 
 
-def script_templates(script: str) -> Iterator[Marked]:
+def script_templates(script: str) -> Iterator[FoundTemplate]:
     """Of each `say` and `plural`, which take literals between double quotes, joined by `+` if they are long."""
     for call in _CALL.finditer(script):
         forms = ("".join(map(json.loads, re.findall(_STRING, literal))) for literal in call.groups() if literal)
-        yield Marked(script.count("\n", 0, call.start()) + 1, tuple(forms))
+        yield FoundTemplate(script.count("\n", 0, call.start()) + 1, tuple(forms))
 
 
 class _PageReader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.found: list[Marked] = []
+        self.found: list[FoundTemplate] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         for name, value in attrs:
@@ -42,10 +42,10 @@ class _PageReader(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if not self.cdata_elem and any(map(str.isalpha, data)):
-            self.found.append(Marked(self.getpos()[0], (" ".join(data.split()),)))
+            self.found.append(FoundTemplate(self.getpos()[0], (" ".join(data.split()),)))
 
 
-def page_templates(page: str) -> list[Marked]:
+def page_templates(page: str) -> list[FoundTemplate]:
     """Every text and label of a page is one, with no mark."""
     reader = _PageReader()
     reader.feed(page)

@@ -10,7 +10,7 @@ from rulesdsl.forks import Family
 from rulesdsl.linter.checks import Lesson
 from rulesdsl.linter.lint import LESSONS, inspect_family
 from rulesdsl.loader import read_family
-from rulesdsl.messages import Message, Plural, listing, say, suggest
+from rulesdsl.messages import Message, Plural, captioned, listing, say, suggest
 from rulesdsl.render.diagnostics.data import Finding, diagnostic_data, github_line, sarif_data
 from rulesdsl.render.diagnostics.text import LABELS, diagnostic_text
 from rulesdsl.render.text import Pen, columns
@@ -111,7 +111,8 @@ def _lesson_text(pen: Pen, code: str, lesson: Lesson) -> str:
         marked = [pen(f"    {line}".rstrip()) if line in shared else pen(f"  {sign} {line}", style) for line in lines]
         return "\n".join([pen(title, "bold"), *marked])
 
-    parts = [f"{pen(code, 'bold')} ({LABELS[lesson.severity]}): {pen(str(lesson.title))}", fill(str(lesson.text), 88)]
+    heading = captioned(f"{pen(code, 'bold')} ({LABELS[lesson.severity]})", pen(str(lesson.title)))
+    parts = [heading, fill(str(lesson.text), 88)]
     parts += [excerpt(say("Given {file}:", file=name), text, text, "", "") for name, text in lesson.parents]
     parts.append(excerpt(say("This has it:"), lesson.bad, lesson.good, "-", "red"))
     parts.append(excerpt(say("Mended:"), lesson.good, lesson.bad, "+", "green"))

@@ -57,7 +57,8 @@ def test_command(paths: Sequence[str], allow_empty: bool, format_: str) -> int:
             place = {"file": example.span.source.path, "line": example.span.line}
             found = {"passed": not failures, "diagnostics": list(map(diagnostic_data, failures))}
             data["examples"].append({"title": example.title, **place, **found})
-            verdict = pen(say("FAIL"), "bold red") if failures else pen(say("ok").ljust(len(say("FAIL"))), "green")
+            width = max(len(say("FAIL")), len(say("ok")))
+            verdict = pen(say("FAIL").ljust(width), "bold red") if failures else pen(say("ok").ljust(width), "green")
             show(f"  {verdict}  {pen(example.title)}")
             for failure in failures:
                 show("", *(f"    {line}" for line in diagnostic_text(failure, pen).split("\n")), "")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 
 from rulesdsl.errors import Diagnostic, Span, Witness
-from rulesdsl.messages import Message, say
+from rulesdsl.messages import Message, captioned, say
 from rulesdsl.render.shell import roll_words, shell_command
 from rulesdsl.render.text import PLAIN, Pen, safe
 
@@ -30,7 +30,7 @@ def diagnostic_text(diagnostic: Diagnostic, pen: Pen = PLAIN, rules: str | None 
     label = str(LABELS.get(diagnostic.code) or LABELS[diagnostic.severity])
     if diagnostic.code not in _NOT_LINT_CODES:
         label += f"[{diagnostic.code}]"
-    lines = [f"{pen(label + ':', f'bold {tint}')} {_prose(pen, str(diagnostic.cause), 'bold')}"]
+    lines = [f"{pen(captioned(label), f'bold {tint}')} {_prose(pen, str(diagnostic.cause), 'bold')}"]
     places = [(diagnostic.span, "^", "", tint)] if diagnostic.span else []
     places += [(each.span, "-", str(each.label), "blue") for each in diagnostic.related[:_MOST_RELATED]]
     margin = " " * max([len(str(span.line)) for span, *_ in places], default=0)

@@ -5,7 +5,7 @@ from functools import reduce
 
 from rulesdsl.engine.sweep.survey import Survey
 from rulesdsl.engine.sweep.versus import Rival, are_alike, side_by_side
-from rulesdsl.messages import say
+from rulesdsl.messages import captioned, say
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import survey_chart
 from rulesdsl.render.odds.tables import OddsTable, markdown_page, text_page, why_not
@@ -63,9 +63,9 @@ def _tables(rivals: Sequence[Rival], both: Survey, every_value: bool) -> Iterato
         for view, found in views.items():
             columns = [[each.label for each in chart.outcomes], *(cell_texts(chart, *each) for each in found)]
             rows = [[chart.subject, *cases], *map(list, zip(*columns, strict=True))]
-            yield OddsTable(rows, 1, f"{chart.subject}: {view}")
+            yield OddsTable(rows, 1, captioned(chart.subject, view))
         if chart.type == "number":
             rows = [["", *summary_header()], *([label, *summary(chart, case)] for label, case in cases.items())]
             yield OddsTable(rows, 1, say("{name}: in short", name=chart.subject))
     refused = ((each.label, point) for each, point in zip(rivals, both.points, strict=True) if point.refusal)
-    yield OddsTable([], 0, remarks=[f"{label}: {why_not(point)}" for label, point in refused])
+    yield OddsTable([], 0, remarks=[captioned(label, why_not(point)) for label, point in refused])

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from rulesdsl.messages import say
+from rulesdsl.messages import captioned, say
 from rulesdsl.render.odds.chart import Case, Chart, range_text
 from rulesdsl.render.odds.figures import chance_text, ends, mean_and_spread, short_chance_text
 from rulesdsl.render.svg import labels
 from rulesdsl.render.svg.canvas import BLUE, INK, LEFT, PALE, PAPER, RIGHT, SOFT, Canvas, fitted, measure, wrapped
-from rulesdsl.render.svg.labels import PERCENTS, figure, round_marks
+from rulesdsl.render.svg.labels import PERCENTS, mark_text, round_marks
 
 _WIDEST_LABEL = 220
 _WIDEST_TEXT = 400
@@ -68,7 +68,7 @@ class _RowFrame:
         canvas, x = self.canvas, self.scale(marks)
         canvas.line(self.left, canvas.y + 2, self.left + self.length, canvas.y + 2, SOFT)
         for mark in marks:
-            label = figure(mark) + unit
+            label = mark_text(mark, unit)
             canvas.line(x(mark), canvas.y + 2, x(mark), canvas.y + 6, SOFT)
             half = measure(label, 11) / 2
             canvas.text(max(half + 4, min(x(mark), RIGHT + 20 - half)), canvas.y + 15, label, "middle", 11, SOFT)
@@ -151,7 +151,8 @@ def stacked(canvas: Canvas, chart: Chart) -> None:
         x, shared = frame.left, frame.length - (SLIVER + 1) * len(found) + 1
         for chance, outcome, colour in found:
             length, text = SLIVER + shared * float(chance), short_chance_text(chance, chart.estimate)
-            canvas.box(x, y - _BAR / 2, length, _BAR, colour, f"{outcome.label}: {chance_text(chance, chart.estimate)}")
+            tip = captioned(outcome.label, chance_text(chance, chart.estimate))
+            canvas.box(x, y - _BAR / 2, length, _BAR, colour, tip)
             if measure(text, 10) <= length:
                 size = 11 if measure(text, 12) <= length else 10
                 canvas.text(x + length / 2, y, text, "middle", size, _ink_on(colour))
@@ -167,7 +168,7 @@ def means(canvas: Canvas, chart: Chart) -> None:
     spare = max(measure(labels.mean_text(chart, case)) for case in found) + 16
     frame = _RowFrame(canvas, [case.label for case in chart.cases], chart.axis, spare)
     extent = [number for case in found for number in mean_and_band(case)]
-    widest = max(measure(figure(round(end)), 11) for end in (min(extent), max(extent)))
+    widest = max(measure(mark_text(round(end)), 11) for end in (min(extent), max(extent)))
     marks = round_marks(min(extent), max(extent), min(8, frame.length / (1.3 * widest + 20) - 2), whole=True)
     x = frame.scale(marks)
     for y, case in frame.rows(chart.cases, [*map(x, marks)]):

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from fractions import Fraction
 from itertools import accumulate
 
-from rulesdsl.messages import say
+from rulesdsl.messages import captioned, say
 from rulesdsl.render.odds.chart import Case, Chart
 from rulesdsl.render.odds.figures import chance_text, ends
 from rulesdsl.render.svg import labels
 from rulesdsl.render.svg.canvas import Canvas
 from rulesdsl.render.svg.graphs import PENS, GraphFrame, stroke
-from rulesdsl.render.svg.labels import PERCENTS, figure, round_marks
+from rulesdsl.render.svg.labels import PERCENTS, mark_text, round_marks
 
 _RARE = 2_000
 _MOST_POINTS = 400
@@ -40,7 +40,8 @@ def curves(canvas: Canvas, chart: Chart, at_least: bool) -> None:
     for case, heights, pen in zip(chart.cases, series, PENS, strict=False):
         points = []
         for value, chance in heights.items():
-            tip = f"{case.label}, " * (len(series) > 1) + f"{figure(value)}: {chance_text(chance, chart.estimate)}"
+            name = f"{case.label}, " * (len(series) > 1) + mark_text(value)
+            tip = captioned(name, chance_text(chance, chart.estimate))
             points.append((x_of(value), frame.y(100 * float(chance)), tip))
         stroke(canvas, pen, [each[:2] for each in points], points[:: 1 + len(points) // _MOST_MARKS])
     frame.numbers(low, high, x_of, labels.subject_title(chart))

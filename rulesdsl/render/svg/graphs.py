@@ -5,13 +5,13 @@ from fractions import Fraction
 from itertools import groupby
 from math import gcd
 
-from rulesdsl.messages import Message, say
+from rulesdsl.messages import Message, captioned, say
 from rulesdsl.render.odds.chart import Case, Chart, range_text
 from rulesdsl.render.odds.figures import chance_text, ends, round_step, short_chance_text
 from rulesdsl.render.svg import labels
 from rulesdsl.render.svg.bars import SLIVER, colours_of, mean_and_band
 from rulesdsl.render.svg.canvas import BLUE, GRID, LEFT, PALE, PAPER, RIGHT, SOFT, Canvas, fitted, measure
-from rulesdsl.render.svg.labels import PERCENTS, figure, round_marks
+from rulesdsl.render.svg.labels import PERCENTS, mark_text, round_marks
 
 _HEIGHT = 260
 _MOST_COLUMNS = 120
@@ -33,7 +33,7 @@ class GraphFrame:
 
     def __init__(self, canvas: Canvas, marks: Sequence[float], unit: str, title: str) -> None:
         self.canvas, self.marks = canvas, marks
-        texts = [figure(mark) + unit for mark in marks]
+        texts = [mark_text(mark, unit) for mark in marks]
         self.left = LEFT + max(measure(label, 11) for label in texts) + 8
         self.length = RIGHT - self.left
         canvas.text(LEFT, canvas.y + 6, fitted(title, RIGHT - LEFT), fill=SOFT)
@@ -60,10 +60,10 @@ class GraphFrame:
         canvas.y = self.bottom + 46
 
     def numbers(self, low: int, high: int, x: Callable[[float], float], title: str, stride: int = 1) -> None:
-        widest = max(measure(figure(end), 11) for end in (low, high))
+        widest = max(measure(mark_text(end), 11) for end in (low, high))
         step = stride * int(round_step((high - low) / stride + 1, self.length / (widest + 10), whole=True))
         first = low + (-low % step if low % stride == 0 else 0)
-        self.axis(((x(mark), figure(mark)) for mark in range(first, high + 1, step)), title)
+        self.axis(((x(mark), mark_text(mark)) for mark in range(first, high + 1, step)), title)
 
 
 def columns(canvas: Canvas, chart: Chart) -> list[str]:
@@ -75,18 +75,18 @@ def columns(canvas: Canvas, chart: Chart) -> list[str]:
         low, high = values[0], values[-1]
     is_open = any(case.or_more for case in cases)
     if is_open and high == values[-1]:
-        remarks.append(say("The last column holds {value} or more.", value=figure(high)))
+        remarks.append(say("The last column holds {value} or more.", value=mark_text(high)))
     if (low, high) != (values[0], values[-1]):
         remark = Message("Values run from {low} to {high}; those off the chart come up less than once in 1,000 rolls.")
         if is_open:
             remark = Message("Values start at {low}; those off the chart come up less than once in 1,000 rolls.")
-        remarks.append(str(remark.given(low=figure(values[0]), high=figure(values[-1]))))
+        remarks.append(str(remark.given(low=mark_text(values[0]), high=mark_text(values[-1]))))
     stride = gcd(*(value - low for value in values if low <= value <= high)) or 1
     each = int(round_step((high - low) // stride + 1, _MOST_COLUMNS // len(cases), whole=True))
     size = each * stride
     slots = (high - low) // size + 1
     if each > 1:
-        remarks.append(say("Each column gathers a range of {size}.", size=figure(size)))
+        remarks.append(say("Each column gathers a range of {size}.", size=mark_text(size)))
     heights = [_binned(case, low, size, slots) for case in cases]
     colours = [BLUE] if len(cases) == 1 else [PALE, BLUE]
     if len(cases) > 1:
@@ -105,8 +105,9 @@ def columns(canvas: Canvas, chart: Chart) -> list[str]:
         for at, chance in filter(lambda pair: pair[1], enumerate(row)):
             left = frame.left + slot * (at + 0.5) + thick * (place - len(cases) / 2)
             top, first = min(frame.y(100 * float(chance)), frame.bottom - SLIVER), low + at * size
-            name = range_text(figure(first), figure(first + size - stride)) if each > 1 else figure(first)
-            canvas.box(left, top, thick, frame.bottom - top, colour, f"{name}: {chance_text(chance, chart.estimate)}")
+            name = range_text(mark_text(first), mark_text(first + size - stride)) if each > 1 else mark_text(first)
+            tip = captioned(name, chance_text(chance, chart.estimate))
+            canvas.box(left, top, thick, frame.bottom - top, colour, tip)
             if labelled:
                 canvas.box(left, top - 14, thick, 12, PAPER)
                 canvas.text(left + thick / 2, top - 8, texts[place][at], "middle", 10)
@@ -132,7 +133,7 @@ def stacked_columns(canvas: Canvas, chart: Chart) -> None:
         for outcome, chance, colour in zip(chart.outcomes, chart.chances(case), colours, strict=True):
             if chance:
                 below += 100 * float(chance)
-                tip = f"{case.label}, {outcome.label}: {chance_text(chance, chart.estimate)}"
+                tip = captioned(f"{case.label}, {outcome.label}", chance_text(chance, chart.estimate))
                 box = canvas.box(x, frame.y(below), slot + 0.5, _HEIGHT * float(chance), colour, tip)
                 box.set("shape-rendering", "crispEdges")
         if not case.has_odds:
@@ -170,9 +171,10 @@ def lines(canvas: Canvas, chart: Chart) -> None:
 
     def point(case: Case) -> tuple[float, float, str]:
         if chart.type == "number":
-            return x_of(case.at), frame.y(spreads[id(case)][0]), f"{case.label}: {chart.mean_and_spread(case)[0]}"
+            tip = captioned(case.label, chart.mean_and_spread(case)[0])
+            return x_of(case.at), frame.y(spreads[id(case)][0]), tip
         chance = Fraction(case.weights.of.get(True, 0), case.weights.total)
-        return x_of(case.at), frame.y(100 * float(chance)), f"{case.label}: {chance_text(chance, chart.estimate)}"
+        return x_of(case.at), frame.y(100 * float(chance)), captioned(case.label, chance_text(chance, chart.estimate))
 
     for run, pen in zip(series, PENS, strict=False):
         for has_odds, group in groupby(run, lambda case: case.has_odds):

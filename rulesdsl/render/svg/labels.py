@@ -2,7 +2,7 @@
 
 from math import ceil, floor
 
-from rulesdsl.messages import say
+from rulesdsl.messages import figure, say
 from rulesdsl.render.odds.chart import Case, Chart
 from rulesdsl.render.odds.figures import round_step
 
@@ -17,9 +17,9 @@ def round_marks(low: float, high: float, most: float, whole: bool = False) -> li
     return [place * step for place in range(floor(low / step + 1e-9), ceil(high / step - 1e-9) + 1)]
 
 
-def figure(number: float) -> str:
+def mark_text(number: float, unit: str = "") -> str:
     text = f"{number:,}" if isinstance(number, int) else f"{number:,.6f}".rstrip("0").rstrip(".")
-    return (text if abs(number) > 9999 else text.replace(",", "")).replace("-", "−")
+    return figure((text if abs(number) > 9999 else text.replace(",", "")) + unit).replace("-", "−")
 
 
 def band_legend() -> list[str]:

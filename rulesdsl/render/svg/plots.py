@@ -161,7 +161,7 @@ def _footed(canvas: Canvas, remarks: Sequence[str]) -> None:
 def _label(value: Shown, type_: Type | None = None) -> str:
     if isinstance(value, bool):
         return say("yes") if value else say("no")
-    return labels.figure(value) if isinstance(value, int) else value_text(value, type_) or say("(empty)")
+    return labels.mark_text(value) if isinstance(value, int) else value_text(value, type_) or say("(empty)")
 
 
 def _inputs(inputs: Mapping[str, Shown]) -> str:
