@@ -109,7 +109,7 @@ def test_every_sentence_of_the_book_has_its_french():
     phrases = [each for each in extracted() if each.file.startswith("language/") and "{0}" in each.template]
     worded = {each.template for each in book_only + phrases if re.search("[a-z]{2}", each.template)}
     assert len(worded) > 200
-    assert worded - translations("fr")._catalog.keys() == {"condition {0}"}
+    assert worded - translations("fr")._catalog.keys() == set()
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import { plural, say } from "./messages.js";
 const MOST_LISTED = 100;
 const SEVERITIES = { error: say("error"), warning: say("warning") };
 const TALLIES = {
-  error: (count) => plural("{count} error", "{count} errors", count),
-  warning: (count) => plural("{count} warning", "{count} warnings", count),
+  error: (count) => plural("{count} error", "{count:,} errors", count),
+  warning: (count) => plural("{count} warning", "{count:,} warnings", count),
 };
 
 /** A button that leads to a place, in this file or in a parent. */
