@@ -1,15 +1,17 @@
 """Circuits over counts of dice, and the state machine that works one out as the counts come in, turn by turn."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import count, groupby
-from operator import attrgetter, itemgetter
+from itertools import count
+from operator import add, attrgetter, itemgetter, mul
 from typing import Any, Generic, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
 Term = tuple[int, "Wire"]
 """With its factor."""
+Step = Callable[[int, int], tuple[int, int]]
+"""From the state of a machine and the count of a turn: its next state, and what that adds to its sum."""
 
 _SERIALS = count()
 _UNKNOWN = 2**62
@@ -38,28 +40,29 @@ def fixed(value: Any) -> Wire:
     return wire
 
 
-by_turn = attrgetter("turn")
+by_turn, _by_serial = attrgetter("turn"), attrgetter("serial")
 
 
 def gate(function: Callable[..., Any], *inputs: Wire) -> Wire:
-    turn = max(map(by_turn, inputs))
+    turn = -1
+    for wire in inputs:
+        if wire.turn > turn:
+            turn = wire.turn
     return Wire(turn, function, inputs) if turn >= 0 else fixed(function(*[each.value for each in inputs]))
 
 
 def linear(terms: Sequence[Term]) -> Wire:
     """A weighted sum, in one gate."""
     factors, wires = zip(*terms, strict=True)
-    return gate(lambda *counts: sum(map(int.__mul__, factors, counts)), *wires)
+    return gate(lambda *counts: sum(map(mul, factors, counts)), *wires)
 
 
 def in_turns(terms: Iterable[Term]) -> list[Wire]:
     """What each turn adds to a weighted sum."""
-    groups = [list(group) for _, group in groupby(sorted(terms, key=_turn_of), _turn_of)]
-    return [group[0][1] if len(group) == 1 and group[0][0] == 1 else linear(group) for group in groups]
-
-
-def _turn_of(term: Term) -> int:
-    return term[1].turn
+    groups: defaultdict[int, list[Term]] = defaultdict(list)
+    for term in terms:
+        groups[term[1].turn].append(term)
+    return [group[0][1] if len(group) == 1 and group[0][0] == 1 else linear(group) for group in groups.values()]
 
 
 def total(wires: Sequence[Wire]) -> Wire:
@@ -67,7 +70,7 @@ def total(wires: Sequence[Wire]) -> Wire:
         return wires[0] if wires else fixed(0)
     so_far, *rest = sorted(wires, key=by_turn)
     for wire in rest:
-        so_far = gate(int.__add__, so_far, wire)
+        so_far = gate(add, so_far, wire)
     so_far.most = sum([wire.most for wire in wires])
     return so_far
 
@@ -85,19 +88,6 @@ class Lazy(dict[K, V], Generic[K, V]):
         return value
 
 
-class Successors(dict[int, int]):
-    """What follows from one state of a machine after each count, worked out when it is first read."""
-
-    __slots__ = ("_state", "_step")
-
-    def __init__(self, step: Callable[[int, int], int], state: int) -> None:
-        self._step, self._state = step, state
-
-    def __missing__(self, counted: int) -> int:
-        after = self[counted] = self._step(self._state, counted)
-        return after
-
-
 class Machine:
     """A state is the values of the wires that a later turn reads, known by a number. Below 0, it is an answer.
 
@@ -108,17 +98,18 @@ class Machine:
         self._answer = answer
         self._increments = {wire.turn: wire for wire in increments}
         self._last_turn = max([answer.turn, *self._increments])
-        self._last_read: dict[Wire, int] = {wire: wire.turn for wire in (answer, *increments)}
-        waiting = list(self._last_read)
-        while waiting:
-            wire = waiting.pop()
+        self._last_read = last_read = {wire: wire.turn for wire in (answer, *increments)}
+        waiting = list(last_read)
+        for wire in waiting:
             for read in wire.inputs:
-                if read not in self._last_read:
+                if read not in last_read:
                     waiting.append(read)
-                self._last_read[read] = max(self._last_read.get(read, -1), wire.turn)
-        self._turns: dict[int, list[Wire]] = {}
-        for wire in sorted(self._last_read, key=attrgetter("serial")):
-            self._turns.setdefault(wire.turn, []).append(wire)
+                    last_read[read] = wire.turn
+                elif last_read[read] < wire.turn:
+                    last_read[read] = wire.turn
+        self._turns: defaultdict[int, list[Wire]] = defaultdict(list)
+        for wire in sorted(last_read, key=_by_serial):
+            self._turns[wire.turn].append(wire)
         self._answers: dict[Any, int] = {}
         self._held: list[Wire] = []
         self._states: dict[tuple[Any, ...], int] = {(): 0}
@@ -137,40 +128,47 @@ class Machine:
     def _answered(self, value: Any) -> int:
         return self._answers.setdefault(value, ~len(self._answers))
 
-    def turn(self, turn: int, added: dict[tuple[int, int], int]) -> Lazy[int, "Successors"]:
-        """For each state, the next after each count. Turns are taken in order, each once.
-
-        It notes in `added` what each state and count that is looked up adds to the sum.
-        """
-        wires = self._turns.get(turn)
-        if not wires:
-            return Lazy(partial(Successors, lambda state, _: state))
-        gates = [wire for wire in wires if wire.function]
-        constants = list({read: None for wire in gates for read in wire.inputs if read.turn < 0})
-        order = [*self._held, *constants, next((wire for wire in wires if not wire.function), None), *gates]
+    def turn(self, turn: int) -> Step:
+        """Turns are taken in order, each once."""
+        if turn not in self._turns:
+            return lambda state, _: (state, 0)
+        wires = self._turns[turn]
+        gates = wires[1:]  # The first is the count.
+        constants = {read: read.value for wire in gates for read in wire.inputs if read.turn < 0}
+        order = [*self._held, *constants, *wires]
         places = {wire: place for place, wire in enumerate(order)}
-        program = [(it.function, _getter([places[read] for read in it.inputs]), it.is_final) for it in gates]
-        self._held = [wire for wire in order if wire and wire.turn >= 0 and self._last_read[wire] > turn]
-        keep, known = _getter([places[wire] for wire in self._held]), [wire.value for wire in constants]
-        before, after = list(self._states), dict[tuple[Any, ...], int]()
-        self._states, increment, cost = after, self._increments.get(turn), 4 + 2 * len(gates) + len(order) // 4
+        program = [(wire.function, *_reader(wire.inputs, places), wire.is_final) for wire in gates]
+        self._held = [wire for wire in (*self._held, *wires) if self._last_read[wire] > turn]
+        keep, known = _getter([places[wire] for wire in self._held]), tuple(constants.values())
+        before = list(self._states)
+        after: dict[tuple[Any, ...], int] = {}
+        self._states, cost = after, 4 + 2 * len(gates) + len(order) // 4
+        increment = places[self._increments[turn]] if turn in self._increments else None
+        is_last, answer = turn == self._last_turn, places.get(self._answer)
 
-        def step(state: int, counted: int) -> int:
+        def step(state: int, counted: int) -> tuple[int, int]:
             if state < 0:
-                return state
+                return state, 0
             self.work += cost
             values = [*before[state], *known, counted]
-            for function, inputs, is_final in program:
-                values.append(value := function(*inputs(values)))
+            for function, first, second, is_final in program:
+                value = function(*first(values)) if second is None else function(values[first], values[second])
                 if is_final and is_final(value):
-                    return self._answered(value)
-            if increment:
-                added[state, counted] = values[places[increment]]
-            if turn == self._last_turn:
-                return self._answered(values[places[self._answer]] if self._answer.turn >= 0 else self._answer.value)
-            return after.setdefault(tuple(keep(values)), len(after))
+                    return self._answered(value), 0
+                values.append(value)
+            added = 0 if increment is None else values[increment]
+            if is_last:
+                return self._answered(self._answer.value if answer is None else values[answer]), added
+            return after.setdefault(tuple(keep(values)), len(after)), added
 
-        return Lazy(partial(Successors, step))
+        return step
+
+
+def _reader(inputs: Sequence[Wire], places: dict[Wire, int]) -> tuple[Any, int | None]:
+    """The places of two inputs, as most gates have; or else what gets them all."""
+    if len(inputs) == 2:
+        return places[inputs[0]], places[inputs[1]]
+    return _getter([places[wire] for wire in inputs]), None
 
 
 def _getter(places: Sequence[int]) -> Callable[[list[Any]], Sequence[Any]]:

@@ -6,7 +6,7 @@ A piece need not mind the order of the walk. If it reads a count before its turn
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from operator import add, itemgetter, methodcaller, sub
+from operator import add, itemgetter, methodcaller, mul, sub
 from typing import Any, NamedTuple, assert_never
 
 from rulesdsl.pools import moves, operations
@@ -16,6 +16,7 @@ from rulesdsl.pools.recipe import Known, Reading, coarsened
 from rulesdsl.pools.walk.circuit import Term, Wire, fixed, gate, in_turns, total
 
 Count = tuple[Landed, Wire]
+Gate = Callable[[int, int], int]
 _NONE = fixed(0)
 
 
@@ -78,7 +79,7 @@ def counts_of(source: Source, pools: Mapping[int, Counts], descending: bool) -> 
         case operations.Without():
             each = list(_without(pool, other))
         case operations.Unblocked():
-            each = list(_against(pool.merged(), other, True, _spent).items())
+            each = list(_against(pool.merged(), other, True, _excess, _spent).items())
         case operations.Pairs():
             each = _pairs(pool, other, operation.comparator)
         case _:
@@ -91,18 +92,23 @@ def _excess(count: int, taken: int) -> int:
     return count if taken <= 0 else count - taken if count > taken else 0
 
 
+def _within(count: int, most: int) -> int:
+    """The rest of the count, beside its `_excess`."""
+    return 0 if most <= 0 else most if count > most else count
+
+
 def _spent(spare: int, count: int) -> int:
     return spare - count if spare > count else 0
 
 
 def _keep(pool: Counts, highest: bool, count: Wire, drop: bool, descending: bool) -> Counts:
-    size = pool.size and gate(_excess if drop else min, pool.size, count)
+    size = pool.size and gate(_excess if drop else _within, pool.size, count)
     most = pool.most if drop else min(pool.most, count.most)
     if pool.size and highest != descending:  # To keep the last dice is to drop all those before them.
         highest, count, drop = descending, gate(_excess, pool.size, count), not drop
     each = []
     for landed, wire in list(pool.merged().items())[:: 1 if highest else -1]:
-        each.append((landed, gate(_excess if drop else min, wire, count)))
+        each.append((landed, gate(_excess if drop else _within, wire, count)))
         count = gate(_spent, count, wire)
     return Counts(each, most, size)
 
@@ -134,7 +140,7 @@ def _where(pool: Counts, other: Counts, test: Callable[[int], bool]) -> list[Cou
     """The dice for which the number of others with the same face passes a test."""
     passes = {face: gate(test, wire) for face, wire in other.by_face().items()}
     otherwise = fixed(test(0))
-    return [(landed, gate(int.__mul__, wire, passes.get(landed[0], otherwise))) for landed, wire in pool.each]
+    return [(landed, gate(mul, wire, passes.get(landed[0], otherwise))) for landed, wire in pool.each]
 
 
 def _without(pool: Counts, other: Counts) -> Iterator[Count]:
@@ -150,38 +156,37 @@ def _without(pool: Counts, other: Counts) -> Iterator[Count]:
             spare[face] = gate(_spent, cancelling, wire)
 
 
-def _against(
-    counts: dict[Landed, Wire], other: Counts, ties: bool, after: Callable[[int, int], int]
-) -> dict[Landed, Wire]:
-    """From the top, how many of each count are beyond the others that are higher, or with `ties` as high.
+def _against(counts: dict[Landed, Wire], other: Counts, ties: bool, part: Gate, after: Gate) -> dict[Landed, Wire]:
+    """From the top, a `part` of each count, given how many others are higher, or with `ties` as high.
 
     `after` gives how many of those others are left to meet the next dice.
     """
     coming, ahead = sorted(other.each, key=lambda each: (each[0][0], -each[1].turn)), _NONE
-    beyond = {}
+    parts = {}
     for landed, wire in counts.items():
         while coming and coming[-1][0][0] + ties > landed[0]:
             ahead = gate(add, ahead, coming.pop()[1])
-        beyond[landed], ahead = gate(_excess, wire, ahead), gate(after, ahead, wire)
-    return beyond
+        parts[landed], ahead = gate(part, wire, ahead), gate(after, ahead, wire)
+    return parts
 
 
 def _pairs(pool: Counts, other: Counts, comparator: operations.Comparator) -> list[Count]:
-    partners = other.counted()
-    if partners.turn >= 0 or partners.value < pool.most:
-        pool = _keep(pool, True, partners, False, True)
+    if comparator in (">", ">=", "!="):  # Dice with no partner would pass.
+        partners = other.counted()
+        if partners.turn >= 0 or partners.value < pool.most:
+            pool = _keep(pool, True, partners, False, True)
     counts = pool.merged()
 
-    def beyond(ties: bool) -> list[Wire]:
-        return list(_against(counts, other, ties, sub).values())
+    def those(part: Gate, ties: bool) -> list[Wire]:
+        return list(_against(counts, other, ties, part, sub).values())
 
     match comparator:
         case ">" | ">=":
-            passed = beyond(ties=comparator == ">")
+            passed = those(_excess, ties=comparator == ">")
         case "<" | "<=":
-            passed = list(map(partial(gate, sub), counts.values(), beyond(ties=comparator == "<=")))
+            passed = those(_within, ties=comparator == "<=")
         case "=" | "!=":
-            passed = list(map(partial(gate, sub), beyond(ties=False), beyond(ties=True)))
+            passed = list(map(partial(gate, sub), those(_excess, ties=False), those(_excess, ties=True)))
             passed = passed if comparator == "=" else list(map(partial(gate, sub), counts.values(), passed))
     return list(zip(counts, passed, strict=True))
 

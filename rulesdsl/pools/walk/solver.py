@@ -1,5 +1,6 @@
 """Takes a layout and queries, and walks along the faces: for their joint odds, or for one way to get some answers."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import accumulate, product
 from operator import getitem
@@ -13,7 +14,7 @@ from rulesdsl.pools.layout import Formula, Made, PoolLayout, Query, Source, quer
 from rulesdsl.pools.operations import Pairs, Unblocked
 from rulesdsl.pools.recipe import Joint, Reading
 from rulesdsl.pools.solvers.compositions import Solver
-from rulesdsl.pools.walk.circuit import Lazy, Machine, Wire, fixed, gate, in_turns
+from rulesdsl.pools.walk.circuit import Lazy, Machine, Step, Wire, fixed, gate, in_turns
 from rulesdsl.pools.walk.pieces import Counts, counts_of, measured, terms_of
 from rulesdsl.pools.walk.sources import Sources, WalkTurn
 from rulesdsl.pools.weights import Weights, unpack
@@ -29,6 +30,8 @@ _SMALL_CAP = 3
 _VALUES = 3
 """That a wire takes, as a guess."""
 _SHORT_WALK = 5_000
+_SIZE = Reading("size")
+_LOSSES: dict[object, Pairs] = {Pairs(">"): Pairs("<"), Pairs(">="): Pairs("<=")}
 
 
 class _Packed(NamedTuple):
@@ -60,7 +63,7 @@ class Walk:
     def __init__(
         self, layout: PoolLayout, asked: Sequence[Asked], solve: Solver, budget: Budget, every_hand: bool = False
     ) -> None:
-        self._asked = asked
+        self._asked = asked = [_mirrored(each) if isinstance(each, Query) else each for each in asked]
         self._queries = [query for each in asked for query in queries_in(each)]
         read = {part for query in self._queries for part in source_parts(query.source) if isinstance(part, int)}
         # A hand that nobody looks at leaves the odds of the others as they were. Dice are rolled, since they may fail.
@@ -119,7 +122,7 @@ class Walk:
             live = self._advance(live, at, turn, machines, packed, width * 8, each)
             if turn.rest:
                 rest = Lazy(turn.rest)
-                for state in [state for state in live if max(state, default=-1) < 0]:
+                for state in [state for state in live if not state or max(state) < 0]:
                     weight = sum([weight * rest[left] for left, weight in live.pop(state).items()])
                     done[state] = done.get(state, 0) + weight
             if not live:
@@ -141,26 +144,25 @@ class Walk:
         slot_bits: int,
         each: int,
     ) -> dict[State, Weights]:
-        added: dict[tuple[int, int], int] = {}
-        tables = [machine.turn(at, added) for machine in machines]
-        place, floor = (packed.place, packed.floors.get(at, 0)) if packed else (-1, 0)
-        ways, after = Lazy(turn.ways), dict[State, Weights]()
+        floor = packed.floors.get(at, 0) if packed else 0
+        follow = _follower([machine.turn(at) for machine in machines])
+        ways, unit, span = Lazy(turn.ways), turn.unit, turn.span
+        after: defaultdict[State, Weights] = defaultdict(dict)
         steps, per_target = 60 * len(machines), 3 + len(machines) // 2
         for state, weights in live.items():
-            rows = list(map(getitem, tables, state))
             targets: dict[int, tuple[Weights, int]] = {}
             for left, weight in weights.items():
-                options = ways[left]
+                options = ways[left // unit % span]
                 steps += each * len(options) + 1
                 if steps > STEPS_PER_CHARGE:
                     steps = self._charged(steps, machines)
-                for count, then, way in options:
+                for count, change, way in options:
                     if count in targets:
                         into, shift = targets[count]
                     else:
-                        into = after.setdefault(tuple([row[count] for row in rows]), {})
-                        shift = (added.get((state[place], count), 0) - floor) * slot_bits if packed else 0
-                        targets[count] = into, shift
+                        reached, added = follow(state, count)
+                        targets[count] = into, shift = after[reached], (added - floor) * slot_bits
+                    then = left + change
                     into[then] = into.get(then, 0) + (weight * way << shift)
             steps += 6 + per_target * len(targets)
         self._charged(steps + 2 * sum(map(len, ways.values())), machines)
@@ -194,13 +196,13 @@ class Walk:
         first = tuple([machine.start for machine in machines])
         paths: dict[tuple[State, int], Any] = {(first, left): None for left in self.sources.start}
         for at, turn in enumerate(turns):
-            tables, ways = [machine.turn(at, {}) for machine in machines], Lazy(turn.ways)
+            follow, ways = _follower([machine.turn(at) for machine in machines]), Lazy(turn.ways)
             after: dict[tuple[State, int], Any] = {}
             for (state, left), path in paths.items():
-                self._charged(len(ways[left]) * (4 + len(machines)), machines)
-                for count, then, _ in ways[left]:
-                    reached = tuple([table[each][count] for table, each in zip(tables, state, strict=True)])
-                    after.setdefault((reached, then), (turn, count, path))
+                options = ways[left // turn.unit % turn.span]
+                self._charged(len(options) * (4 + len(machines)), machines)
+                for count, change, _ in options:
+                    after.setdefault((follow(state, count)[0], left + change), (turn, count, path))
             values = [machine.answers() for machine in machines]
             paths = {key: path for key, path in after.items() if all(map(_may_give, values, key[0], wanted))}
         if not paths:
@@ -214,8 +216,36 @@ class Walk:
         return piles
 
 
+def _follower(steps: list[Step]) -> Callable[[State, int], tuple[State, int]]:
+    """As a Step, for all the machines together. No more than one has a sum."""
+    known: list[dict[tuple[int, int], tuple[int, int]]] = [{} for _ in steps]
+
+    def follow_one(state: State, count: int) -> tuple[State, int]:
+        reached, added = steps[0](state[0], count)
+        return (reached,), added
+
+    def follow(state: State, count: int) -> tuple[State, int]:
+        reached, added = [], 0
+        for place, own in enumerate(state):
+            if (found := known[place].get((own, count))) is None:
+                found = known[place][own, count] = steps[place](own, count)
+            reached.append(found[0])
+            added += found[1]
+        return tuple(reached), added
+
+    return follow_one if len(steps) == 1 else follow
+
+
 def _may_give(values: dict[int, Any], state: int, wanted: Any) -> bool:
     return state >= 0 or bool(values[state] == wanted)
+
+
+def _mirrored(query: Query) -> Query:
+    """To count the pairs that one pool wins, count those that the other loses: dice with no partner never do."""
+    source, reading = query
+    if isinstance(source, Made) and reading == _SIZE and source.operation in _LOSSES:
+        return Query(Made(_LOSSES[source.operation], source.parts[::-1]), reading)
+    return query
 
 
 def _viewed(query: Query) -> Source:

@@ -27,7 +27,7 @@ from rulesdsl.pools.walk.pieces import Counts
 from rulesdsl.pools.weights import Weights, convolve
 
 Way = tuple[int, int, int]
-"""A count, what is then left, and in how many ways that comes about."""
+"""A count, what that adds to `left`, and in how many ways that comes about."""
 
 
 class Stream(NamedTuple):
@@ -41,7 +41,9 @@ class Stream(NamedTuple):
 
 class WalkTurn(NamedTuple):
     ways: Callable[[int], list[Way]]
-    """Given what is left."""
+    """Given the digits of `left` that matter to it, which are `left // unit % span`."""
+    unit: int
+    span: int
     rest: Callable[[int], int] | None = None
     """The ways in which all that is left after it can fall, where that is simple to tell."""
     pile: int = -1
@@ -93,6 +95,7 @@ class Sources:
         self._radix = (sum(map(max, self._sizes)) + 1) | 1
         self._units = [self._radix**place for place in range(len(self.streams) + 1)]
         """The last digit holds how many of the present card the hands before have taken."""
+        self._span = self._units[-1] * self._radix
         self.breadth = prod([max(sizes) + 1 for sizes in self._sizes])
         """About how many values `left` takes at one turn."""
         self.start: Weights = {0: 1}
@@ -143,7 +146,7 @@ class Sources:
             piles[place] = Counts([], max(sizes), Wire(len(turns)) if len(sizes) > 1 else fixed(max(sizes)))
             if len(sizes) > 1:
                 units = [unit for unit, it in zip(self._units, self.streams, strict=False) if it.pile == place]
-                turns.append(WalkTurn(partial(self._size, units)))
+                turns.append(WalkTurn(partial(self._size, units), 1, self._span))
         # The hands of a stock take their turns at one card together.
         groups: dict[Stock | int, list[int]] = {}
         for place, stream in list(enumerate(self.streams))[:: -1 if backwards else 1]:
@@ -156,29 +159,22 @@ class Sources:
             weight, after = self.streams[places[0]].faces[landed], after.copy()
             for at, place in enumerate(places):
                 after[place] -= weight
-                pile, _, stock = self.streams[place]
-                units = [self._units[each] for each in places]
-                ways = partial(self._cards, units, at) if stock else partial(self._dice, units[0])
-                piles[pile].each.append((landed, Wire(len(turns), most=weight if stock else piles[pile].most)))
+                (pile, _, stock), unit = self.streams[place], self._units[place]
+                if stock:
+                    units = [self._units[each] for each in places]
+                    ways, unit, span = partial(self._cards, units, at, weight, after[place]), 1, self._span
+                else:
+                    ways, span = partial(_dice, unit, weight, after[place]), self._radix
+                piles[pile].each.append((landed, Wire(len(turns), None, (), weight if stock else piles[pile].most)))
                 rest = partial(self._rest, after) if place == places[-1] else None
-                turns.append(WalkTurn(partial(ways, weight, after[place]), rest, pile, landed))
+                turns.append(WalkTurn(ways, unit, span, rest, pile, landed))
         return turns, piles
 
     def _digits(self, units: Iterable[int], left: int) -> list[int]:
         return [left // unit % self._radix for unit in units]
 
     def _size(self, units: list[int], left: int) -> list[Way]:
-        return [(sum(self._digits(units, left)), left, 1)]
-
-    def _dice(self, unit: int, weight: int, after: int, left: int) -> list[Way]:
-        dice = left // unit % self._radix
-        if not after:
-            return [(dice, left - dice * unit, weight**dice)]
-        ways, way = [], 1
-        for count in range(dice + 1):
-            ways.append((count, left - count * unit, way))
-            way = way * (dice - count) * weight // (count + 1)
-        return ways
+        return [(sum(self._digits(units, left)), 0, 1)]
 
     def _cards(self, units: list[int], at: int, copies: int, after: int, left: int) -> list[Way]:
         """Only the ways that leave enough cards for every hand."""
@@ -186,16 +182,28 @@ class Sources:
         wanted, is_last = self._digits(units, left), at == len(units) - 1
         fewest, ways = max(sum(wanted[: at + 1]) - after, 0), []
         for count in range(fewest, min(wanted[at], copies - taken) + 1):
-            held = 0 if is_last else (taken + count) * self._units[-1]
-            ways.append((count, left - count * units[at] + held, comb(copies - taken, count)))
+            held = (-taken if is_last else count) * self._units[-1]
+            ways.append((count, held - count * units[at], comb(copies - taken, count)))
         return ways
 
     def _rest(self, after: Sequence[int], left: int) -> int:
-        ways, dealt = [], dict[Stock, int]()
-        for stream, faces, dice in zip(self.streams, after, self._digits(self._units, left), strict=False):
-            if stream.stock:
-                ways.append(comb(faces - dealt.get(stream.stock, 0), dice))
-                dealt[stream.stock] = dealt.get(stream.stock, 0) + dice
+        ways = 1
+        dealt: dict[Stock, int] = {}
+        for place, (_, _, stock) in enumerate(self.streams):
+            left, dice = divmod(left, self._radix)
+            if stock:
+                ways *= comb(after[place] - dealt.get(stock, 0), dice)
+                dealt[stock] = dealt.get(stock, 0) + dice
             else:
-                ways.append(faces**dice)
-        return prod(ways)
+                ways *= after[place] ** dice
+        return ways
+
+
+def _dice(unit: int, weight: int, after: int, dice: int) -> list[Way]:
+    if not after:
+        return [(dice, -dice * unit, weight**dice)]
+    ways, way = [], 1
+    for count in range(dice + 1):
+        ways.append((count, -count * unit, way))
+        way = way * (dice - count) * weight // (count + 1)
+    return ways
