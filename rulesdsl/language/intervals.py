@@ -1,6 +1,7 @@
 """Interval arithmetic, in which each function and move says what it can give. Lint proves things from that."""
 
 from collections.abc import Callable, Iterable
+from operator import mul
 from typing import NamedTuple
 
 Range = tuple[int, int]
@@ -16,7 +17,10 @@ class PoolRange(NamedTuple):
 
 
 def hull(*ranges: Range) -> Range:
-    return min(low for low, _ in ranges), max(high for _, high in ranges)
+    least, most = ranges[0]
+    for low, high in ranges:
+        least, most = low if low < least else least, high if high > most else most
+    return least, most
 
 
 def corners(operation: Callable[[int, int], int], left: Iterable[int], right: Iterable[int]) -> Range:
@@ -26,7 +30,7 @@ def corners(operation: Callable[[int, int], int], left: Iterable[int], right: It
 
 
 def times(left: Range, right: Range) -> Range:
-    return corners(int.__mul__, left, right)
+    return corners(mul, left, right)
 
 
 def no_less(range_: Range, least: int = 0) -> Range:

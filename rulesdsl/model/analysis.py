@@ -16,22 +16,23 @@ from rulesdsl.pools.die import Die
 Swap = Callable[[Node], Node | None]
 
 
-def walk(node: Node) -> Iterator[Node]:
+def walk(node: Node) -> list[Node]:
     """A node and all below it, the lines of a Gather included."""
-    waiting = [node]
+    found, waiting = [], [node]
     while waiting:
-        node = waiting.pop()
-        yield node
+        found.append(node := waiting.pop())
         waiting += node.operands
-        if isinstance(node.op, nodes.Gather):
+        if type(node.op) is nodes.Gather:
             waiting += [part for line in node.op.lines for part in (line.change, line.per, line.condition) if part]
+    return found
 
 
 def rewrite(node: Node, swap: Swap) -> Node:
     """The node with each outermost part for which `swap` gives a replacement replaced."""
     if (swapped := swap(node)) is not None:
         return swapped
-    op = nodes.Gather(tuple(rewrite_line(line, swap) for line in node.lines)) if node.lines else node.op
+    if type(op := node.op) is nodes.Gather and op.lines:
+        op = nodes.Gather(tuple(rewrite_line(line, swap) for line in op.lines))
     return Node(op, node.type, node.span, tuple([rewrite(part, swap) for part in node.operands]), node.written)
 
 
@@ -110,7 +111,9 @@ def setting_read(node: Node) -> Value | None:
 
 def expressions(value: Value) -> list[Node]:
     """Everything that working out a value may evaluate."""
-    parts = [value.condition, value.start, *(part for line in value.lines for part in (line.condition, line.change))]
+    parts = [value.condition, value.start]
+    for line in value.lines:
+        parts += line.condition, line.change
     return [part for part in parts if part]
 
 
@@ -125,23 +128,25 @@ class Traits(NamedTuple):
     """It can take numbers well within the limit past it."""
 
 
-_INERT = Traits()
+_INERT, _ROLLS, _ROLLS_AND_FAILS = Traits(), Traits(rolls=True), Traits(rolls=True, fails=True)
 
 
 def traits(node: Node) -> Traits:
     match op := node.op:
-        case nodes.Slot() | nodes.Constant() | nodes.Add() | nodes.Compare() | PoolFunction() | nodes.FaceTest():
+        case nodes.Constant() | nodes.Slot() | nodes.Add() | nodes.Compare() | PoolFunction() | nodes.FaceTest():
             return _INERT
+        case Numeric() if op.divisor is None and not op.grows:
+            return _INERT
+        case nodes.RollDice():
+            return _ROLLS if op.die else _ROLLS_AND_FAILS
         case "if" | "and" | "or" | "not" | "pick" | "within" | "member" | "length" | "join" | "repeat" | "attempt":
             return _INERT
         case PoolOperation() | nodes.Each() | "it":
             return _INERT
         case nodes.Rolls():
-            return Traits(rolls=True)
+            return _ROLLS
         case nodes.Draw():
-            return Traits(rolls=True, fails=True)
-        case nodes.RollDice():
-            return Traits(rolls=True, fails=op.die is None)
+            return _ROLLS_AND_FAILS
         case nodes.Computed():
             return Traits(fails=op.may_fail)
         case Numeric():
@@ -153,13 +158,13 @@ def traits(node: Node) -> Traits:
         case Move():
             return Traits(rolls=op.draws is not None, fails=op.endless)
         case nodes.Gather():
-            return Traits(rolls=True)
+            return _ROLLS
         case nodes.Output():
             return _INERT
         case nodes.CallRule() | nodes.Play() | nodes.Loop():
-            return Traits(rolls=True, fails=True)
+            return _ROLLS_AND_FAILS
         case "weighted" | "again":
-            return Traits(rolls=True, fails=True)
+            return _ROLLS_AND_FAILS
         case nodes.Concat():
             return Traits(grows=True)
         case nodes.Lookup() | "answer":

@@ -251,6 +251,10 @@ class Node(NamedTuple):
         assert isinstance(self.op, Constant)
         return self.op.value
 
+    def over(self, *operands: "Node") -> "Node":
+        """The same operation on other operands."""
+        return Node(self.op, self.type, self.span, operands, self.written)
+
     @property
     def lines(self) -> tuple["Line", ...]:
         """The before-the-roll lines, if it is a Gather."""

@@ -43,9 +43,12 @@ class Stock:
         """`seen` gives all that is ever asked of a card."""
         firsts: dict[Hashable, Landed] = {}
         alike: dict[Landed, list[int]] = {}
+        classes: dict[int, list[int]] = {}
         for back in deck.backs.faces:
-            card = deck.backs.land(back)
-            alike.setdefault(firsts.setdefault(seen(card), card), []).append(back)
+            if back not in classes:
+                card = deck.backs.land(back)
+                classes[back] = alike.setdefault(firsts.setdefault(seen(card), card), [])
+            classes[back].append(back)
         return cls(deck, alike)
 
     def standing_for(self, back: int) -> Landed:

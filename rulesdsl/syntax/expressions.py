@@ -41,13 +41,14 @@ class ExpressionParser(LineParser):
             build = {"NAME": self._word, "NUMBER": self._number}.get(tokens[0].kind, self._text)
             return build(list(tokens), tokens[0].span(self.source))
         expression: Expr = self.read("expression", tokens)
-        self.check_nesting(tokens, [expression])
+        if len(tokens) > self.limits.nesting:
+            self.check_nesting([expression])
         return expression
 
-    def check_nesting(self, tokens: Sequence[Token], expressions: Iterable[Expr | None]) -> None:
+    def check_nesting(self, expressions: Iterable[Expr | None]) -> None:
         """Brackets are counted as they are scanned. This counts `if`, `not` and signs, and bounds the tree's height."""
         deepest = self.limits.nesting
-        pending = [(each, 0, 0) for each in expressions if each][::-1] if len(tokens) > deepest else []
+        pending = [(each, 0, 0) for each in expressions if each][::-1]
         while pending:
             node, levels, height = pending.pop()
             levels += isinstance(node, Operation) and node.operator in ("if", "not", "neg", "pos")

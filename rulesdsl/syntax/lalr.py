@@ -57,37 +57,37 @@ class LineParser:
     def _run(self, start: str, tokens: Sequence[Token], ambiguous: list[int]) -> Any:
         actions, gotos, productions, starts = _TABLES
         state, final = starts[start]
-        states, firsts = [state], list[Token]()
+        states = [state]
+        firsts: list[Token] = []
         values: list[Any] = []
         highest = _STACK_PER_LEVEL * (self.limits.nesting + 2)
         previous = _END
         for index, token in enumerate((*tokens, _END)):
-            kind, key = token[:2]
+            kind, key = token.kind, token.key
             while True:
                 moves = actions[state]
-                action = moves.get(key)
-                if action is None:
-                    action = moves.get(kind)
-                    if action is None:
-                        raise UnexpectedToken(tokens, index, start)
-                elif kind == "NAME" and kind in moves and index not in ambiguous[-1:] and _may_be_name(tokens, index):
-                    ambiguous.append(index)
+                if key in moves:
+                    action = moves[key]
+                    if kind == "NAME" and kind in moves and index not in ambiguous[-1:] and _may_be_name(tokens, index):
+                        ambiguous.append(index)
+                elif kind in moves:
+                    action = moves[kind]
+                else:
+                    raise UnexpectedToken(tokens, index, start)
                 if action >= 0:
                     break
                 made, length, builder, kept, spliced = productions[~action]
-                if length == 1 and not builder:
-                    # Most steps only promote a value, from an atom up to an expression.
-                    state = states[-1] = gotos[states[-2]][made]
-                else:
-                    first = firsts[-length]
-                    value = _children(values[-length:], kept, spliced)
-                    if not builder:
-                        value = value[0]
-                    elif builder != "_":
-                        span = Span(self.source, first.line, first.column, previous.line, previous.end)
-                        value = getattr(self, "_" + builder)(value, span)
-                    state = gotos[states[-length - 1]][made]
-                    values[-length:], firsts[-length:], states[-length:] = (value,), (first,), (state,)
+                if length > 1:
+                    children = _children(values[-length:], kept, spliced)
+                    del values[1 - length :], firsts[1 - length :], states[1 - length :]
+                    values[-1] = children if builder else children[0]
+                elif builder and not spliced:  # Most steps only promote a value, from an atom up to an expression.
+                    values[-1] = [values[-1]] if kept else []
+                if builder and builder != "_":
+                    first = firsts[-1]
+                    span = Span(self.source, first.line, first.column, previous.line, previous.end)
+                    values[-1] = getattr(self, "_" + builder)(values[-1], span)
+                state = states[-1] = gotos[states[-2]][made]
                 if state == final and token is _END:
                     return values[0]
             state, previous = action, token

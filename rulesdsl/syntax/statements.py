@@ -52,11 +52,12 @@ class StatementParser(ExpressionParser):
     def read_statement(self, tokens: Sequence[Token]) -> Statement:
         if len(tokens) > 1 and tokens[0].kind == "NAME" and tokens[1].kind == ":":
             tokens = [tokens[0]._replace(key=""), *tokens[1:]]
-        if [each.key for each in tokens[1:]] == ["until", "TEXT"]:  # It describes an option of that name.
+        if len(tokens) == 3 and (tokens[1].key, tokens[2].key) == ("until", "TEXT"):  # An option of that name.
             tokens = [tokens[0], tokens[1]._replace(key=""), tokens[2]]
         statement: Statement = self.read("start", _with_one_die(tokens))
-        givens = (value for given in statement.givens for value in given.values)
-        self.check_nesting(tokens, [*own_expressions(statement), statement.target, *givens])
+        if len(tokens) > self.limits.nesting:
+            givens = (value for given in statement.givens for value in given.values)
+            self.check_nesting([*own_expressions(statement), statement.target, *givens])
         return statement
 
     _name = _rolled = _sets("name")

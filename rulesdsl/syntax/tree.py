@@ -324,7 +324,9 @@ class File:
 
 def operands(node: Expr | Change) -> Sequence[Expr | None]:
     """The expressions directly in a node, from left to right. One that is not written is None."""
-    if isinstance(node, Operation | Chain):
+    if isinstance(node, (Name, Written)):
+        return ()
+    if isinstance(node, (Operation, Chain)):
         return node.operands
     if isinstance(node, Call):
         return [value for _, value in node.arguments]
@@ -349,7 +351,9 @@ def parts(roots: Iterable[Expr | None], braces: bool = True) -> Iterator[Expr]:
 
 def own_expressions(statement: Statement) -> list[Expr | None]:
     """The expressions of a statement and its rows, without those of its lines."""
-    found = [statement.value, *statement.items, *(it for row in statement.rows for it in (row.weight, *row.answers))]
+    found = [statement.value, *statement.items]
+    for row in statement.rows:
+        found += row.weight, *row.answers
     if statement.change:
         found += [*operands(statement.change), statement.per]
     return [*found, statement.when, statement.unless]

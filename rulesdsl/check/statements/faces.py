@@ -136,8 +136,9 @@ def _die(
     if numbered := tuple([(number, symbols) for _, (number, symbols) in known if number is not None]):
         is_marked = any(symbols for _, symbols in numbered)
         return marked_die(name, numbered) if is_marked else Die(name, tuple([number for number, _ in numbered]))
-    codes = [numbers.setdefault(tuple(sorted(map(fold, symbols))), len(numbers)) for _, (_, symbols) in known]
+    code_of: dict[tuple[str, ...], int] = {}
     spellings: dict[int, str] = {}
-    for code, (_, (_, symbols)) in zip(codes, known, strict=True):
-        spellings.setdefault(code, "+".join(symbols))
-    return Die(name, tuple(codes), spellings)
+    for symbols in {symbols: None for _, (_, symbols) in known}:
+        code_of[symbols] = numbers.setdefault(tuple(sorted(map(fold, symbols))), len(numbers))
+        spellings.setdefault(code_of[symbols], "+".join(symbols))
+    return Die(name, tuple([code_of[symbols] for _, (_, symbols) in known]), spellings)

@@ -1,6 +1,5 @@
 """Lowers a rule's values into steps small enough that few variables are ever needed at once."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -91,10 +90,11 @@ def lower_rule(
         shown = analysis.needed_for(values, read.union(*map(analysis.uses, unread.values())))
         values = [each if each.slot in shown else unread.get(each.slot, each) for each in values]
     needed = analysis.needed_for(values, [*read, *also])
-    readers = Counter(part.slot for node in roots for part in analysis.walk(node))
+    reads = [part.slot for node in roots for part in analysis.walk(node)]
     for slot in needed:
-        parts = (part for node in analysis.expressions(values[slot]) for part in analysis.walk(node))
-        readers.update(part.slot for part in parts if part.slot != slot)
+        parts = [part.slot for node in analysis.expressions(values[slot]) for part in analysis.walk(node)]
+        reads += [each for each in parts if each != slot]
+    read_once = _once_in(reads)
     stocks = {} if carry.stocks or not game.ruleset.decks else stocks_for(game.ruleset, values, needed, roots)
     stocks = {deck: evolve(stock, is_put_back=True) for deck, stock in stocks.items()} if put_back else stocks
     lowerer = Lowerer(game, len(values), thorough, carry, stocks)
@@ -112,11 +112,19 @@ def lower_rule(
             lowerer.script(item, scripted[item.slot][1] and not partly)
         else:
             # What can fail is rolled even if the inputs that are known rule its one reader out.
-            lowerer.define(item, alone=readers[item.slot] == 1 and not (thorough or (known and item.slot in also)))
+            lowerer.define(item, alone=item.slot in read_once and not (thorough or (known and item.slot in also)))
     for check in checks:
         lowerer.bound(check)
     wanted = [*wanted, *(lowerer.given.used[name] for name in faces if partly)]
     return lowerer.plan(() if free else tuple(range(given[-1] + 1 if given else 0)), wanted)
+
+
+def _once_in(slots: Sequence[int | None]) -> set[int | None]:
+    seen: set[int | None] = set()
+    again: set[int | None] = set()
+    for slot in slots:
+        (again if slot in seen else seen).add(slot)
+    return seen - again
 
 
 class Lowerer:
@@ -161,7 +169,7 @@ class Lowerer:
             if line.condition and line.verb == "add":
                 # Settling the condition apart from the total lets its inputs be summed out sooner.
                 own, added = change.operands
-                change = change._replace(operands=(own, either(line.condition, added, constant(0, span))))
+                change = change.over(own, either(line.condition, added, constant(0, span)))
             elif line.condition:
                 change = either(line.condition, change, self.named[value.slot])
             self.named[value.slot] = self.bound(change)
@@ -207,10 +215,10 @@ class Lowerer:
                 if left.op is FUNCTIONS["straight"] and right.is_constant and self.cards.stocks:
                     floor = right.value + (op.operator in (">", "<=")) if right.value > 0 else 0
                     run = self.readings.straight(self.dice.term(left.operands[0]), floor)
-                    return self.combine(node._replace(operands=(run, right)))
+                    return self.combine(node.over(run, right))
                 if right.is_constant and isinstance(right.value, int):
                     enough = max(right.value + (op.operator not in (">=", "<")), 1)
-                    return self.combine(node._replace(operands=(self.lower(left, enough), right)))
+                    return self.combine(node.over(self.lower(left, enough), right))
                 return self._strict(node)
             case Extremum() if self.cards.stocks:  # Other questions keep their cost, on which seeded samples rest.
                 return self._extremum(node)
@@ -238,7 +246,7 @@ class Lowerer:
                 return self._choice(node._replace(op="pick", operands=(row, *node.operands[1:])))
             case nodes.Concat():
                 parts = (self.dice.faces(self.dice.term(it)) if it.type in DICE else it for it in node.operands)
-                return self._strict(node._replace(operands=tuple(parts)))
+                return self._strict(node.over(*parts))
             case "repeat":
                 return self._subplan(self.lower(node.operands[1]), node.operands[:1], repeated=True)
             case nodes.RollDice() | nodes.Gather() | Move() | "join":
@@ -254,7 +262,7 @@ class Lowerer:
 
     def _strict(self, node: Node) -> Node:
         """An operation that always works out all its operands."""
-        return self.combine(node._replace(operands=tuple([self.lower(part) for part in node.operands])))
+        return self.combine(node.over(*[self.lower(part) for part in node.operands]))
 
     def _extremum(self, node: Node) -> Node:
         """Reads no more of a hand than the largest or the smallest can tell."""
@@ -296,10 +304,9 @@ class Lowerer:
                 picked = graph.bind(either(compare(which, "=", place), graph.bind(branch), picked))
             return picked
         # Making a step of an operand helps only if that lets some variable be summed out.
-        readers = Counter(number for each in varying for number in each)
-        alone = [any(readers[number] == 1 for number in each) for each in each_varies]
-        parts = [graph.bind(part) if bind else part for part, bind in zip(operands, alone, strict=True)]
-        return node._replace(operands=tuple(parts))
+        alone = _once_in([number for each in varying for number in each])
+        parts = [graph.bind(part) if each & alone else part for part, each in zip(operands, each_varies, strict=True)]
+        return node.over(*parts)
 
     def _in_pairs(self, node: Node, varies: Sequence[frozenset[int]]) -> Node:
         """Where order is free, the operands that are known first are combined first."""
@@ -325,8 +332,8 @@ class Lowerer:
             place = applied(bool, node.span, which) if node.op == "if" else which
             return self._subplan(place, branches[::-1] if node.op == "if" else branches)
         if all(map(analysis.harmless, branches)):
-            return self.combine(node._replace(operands=(which, *map(self.lower, branches))))
-        return node._replace(operands=(self.graph.bind(which), *map(self.hoisted, branches)))
+            return self.combine(node.over(which, *[self.lower(each) for each in branches]))
+        return node.over(self.graph.bind(which), *map(self.hoisted, branches))
 
     def hoisted(self, node: Node, own: int | None = None) -> Node:
         """The node over variables, with its harmless readings and comparisons worked out beforehand."""
@@ -376,7 +383,7 @@ class Lowerer:
 
     def _loop(self, op: nodes.Loop, node: Node) -> Node:
         operands = list(map(self.bound, node.operands))
-        carry = self.cards.carry(decks_drawn(self.game.ruleset, [node._replace(operands=())]), node.span)
+        carry = self.cards.carry(decks_drawn(self.game.ruleset, [node.over()]), node.span)
         solver = SceneSolver(self.game, op, lower_rule, self.thorough, self.given.faces, carry)
         subplan = Subplan(lambda _: solver.plan(()), scene=solver)
         return self._run(subplan, carry, node.span, constant(0, node.span), operands)
@@ -404,7 +411,7 @@ class Lowerer:
         read = read.union(*map(analysis.uses, rule.values))
         checked = [self.bound(each) for each in arguments_of(node, rule)]
         arguments = [each if slot in read else constant(None, node.span) for slot, each in enumerate(checked)]
-        carry = self.cards.carry(decks_drawn(game.ruleset, [node._replace(operands=())]), node.span)
+        carry = self.cards.carry(decks_drawn(game.ruleset, [node.over()]), node.span)
 
         def plan(_: int) -> Plan:
             return game.once(("called", rule, thorough, asked, carry.stocks, frozenset(carry.followed)), lowered)

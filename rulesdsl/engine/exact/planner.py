@@ -121,7 +121,9 @@ def variable(number: int, span: Span) -> Node:
 
 
 def variables_in(node: Node) -> frozenset[int]:
-    return frozenset(slots_read((node,)))
+    if type(op := node.op) is Constant:
+        return frozenset()
+    return frozenset((op.number,) if type(op) is Slot else slots_read((node,)))
 
 
 class Graph:
@@ -242,7 +244,7 @@ class Planner:
 
     def _row(self, reads: Sequence[int]) -> tuple[tuple[int, ...], tuple[int, ...], list[int]]:
         varying = self.graph.varying
-        fixed = tuple(dict.fromkeys(each for each in reads if each not in varying))
+        fixed = tuple({each: None for each in reads if each not in varying})
         joins = tuple(sorted({self.table_of[each] for each in reads if each in varying}))
         return fixed, joins, [*fixed, *(each for table in joins for each in self.layouts[table])]
 
@@ -287,5 +289,5 @@ def _projection(places: Sequence[int]) -> Projection:
 
 def _size(node: Node) -> int:
     """How many operations one working out takes at the most."""
-    sizes = list(map(_size, node.operands))
+    sizes = [_size(part) if part.operands else 1 for part in node.operands]
     return 1 + (sizes[0] + max(sizes[1:]) if node.op in ("if", "pick") else sum(sizes))

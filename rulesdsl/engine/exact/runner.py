@@ -375,7 +375,7 @@ class Runner:
         if subplan.repeated and not which:
             return {(0,): self.one}, 1, {}
         try:
-            outcomes, failed = self.run(subplan.plan(0 if subplan.repeated else which), arguments)
+            outcomes, failed = self.run(subplan.plan(0 if subplan.repeated else int(which)), arguments)
         except failures.Refused as refusal:
             raise failures.call_refused(subplan.rule, refusal, span) from None
         if subplan.again:
