@@ -4,7 +4,7 @@ import pytest
 
 from rulesdsl.forks import merge
 from rulesdsl.forks.merging.mistakes import A_STATEMENT
-from rulesdsl.forks.merging.unknown_target import PLURALS
+from rulesdsl.forks.merging.unknown_target import KINDS
 from rulesdsl.language.statements import DECLARATIONS, HOLDS, STATEMENTS, TYPES, namespace
 from rulesdsl.loader import compile_family
 from tests.forks.families import errors, family, line, names, places, plain, rows, thing
@@ -210,4 +210,4 @@ def test_messages_have_a_noun_for_each_kind_of_statement_that_a_fork_can_name():
     editable = {*DECLARATIONS, *(held for block in DECLARATIONS for held in HOLDS.get(block, ()))}
     named = {keyword for keyword in editable if STATEMENTS[keyword].named}
     assert named - {"line", "option"} <= A_STATEMENT.keys()
-    assert {namespace(keyword) for keyword in named} - {"type"} | set(TYPES) <= PLURALS.keys()
+    assert {namespace(keyword) for keyword in named} - {"type"} | set(TYPES) <= KINDS.keys()

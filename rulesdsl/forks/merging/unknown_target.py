@@ -9,24 +9,25 @@ from rulesdsl.messages import NOTHING, Message, listing
 from rulesdsl.syntax.tree import Name, Statement
 from rulesdsl.words import fold, nearest
 
-PLURALS = {
-    "rule": Message("rules"),
-    "ladder": Message("ladders"),
-    "choice": Message("choices"),
-    "setting": Message("settings"),
-    "die": Message("dice"),
-    "deck": Message("decks"),
-    "sheet": Message("sheets"),
-    "value": Message("values"),
-    "table": Message("tables"),
-    "report": Message("reports"),
-    "require": Message("requires"),
-    "note": Message("notes"),
-    "effect": Message("effects"),
-    "statement": Message("statements"),
-    "line": Message("lines"),
-    "option": Message("options"),
+KINDS = {
+    "rule": (Message("rule {name}"), Message("rules")),
+    "ladder": (Message("ladder {name}"), Message("ladders")),
+    "choice": (Message("choice {name}"), Message("choices")),
+    "setting": (Message("setting {name}"), Message("settings")),
+    "die": (Message("die {name}"), Message("dice")),
+    "deck": (Message("deck {name}"), Message("decks")),
+    "sheet": (Message("sheet {name}"), Message("sheets")),
+    "value": (Message("value {name}"), Message("values")),
+    "table": (Message("table {name}"), Message("tables")),
+    "report": (Message("report {name}"), Message("reports")),
+    "require": (Message("require {name}"), Message("requires")),
+    "note": (Message("note {name}"), Message("notes")),
+    "effect": (Message("effect {name}"), Message("effects")),
+    "statement": (Message("statement {name}"), Message("statements")),
+    "line": (Message("line {name}"), Message("lines")),
+    "option": (Message("option {name}"), Message("options")),
 }
+"""How one of a kind is named, and how several are."""
 
 
 def unknown_target(
@@ -51,8 +52,7 @@ def unknown_target(
     kind: str = edit.keyword
     if is_block or (key[0] == "value" and kind != "table"):
         kind = "value" if owners else "setting"
-    target = Message("value {name}") if kind == "value" else Message("{keyword} {name}", keyword=kind)
-    target = target.given(name=located(name.text, owners))
+    target = KINDS[kind][0].given(name=located(name.text, owners))
     if is_anchor:
         beside = Message("{target} to put `{new}` before") if edit.before else Message("{target} to put `{new}` after")
         target = beside.given(target=target, new=name_text(edit))
@@ -97,7 +97,7 @@ def unknown_target(
     if close:
         fix = Message("Did you mean `{name}`?", name=close)
     elif not fix and not (fix := _missing_parent(owners, file, names)):
-        kinds = Message("values with lines") if is_block and owners else PLURALS[kind]
+        kinds = Message("values with lines") if is_block and owners else KINDS[kind][1]
         fix = Message("The {kinds} are: {names}.") if names else Message("There are no {kinds} there.")
         fix = fix.given(kinds=kinds, names=listing(names))
         if edit.verb == "replace" and not is_anchor and not is_block:
