@@ -92,7 +92,12 @@ class QuestionScope(ExpressionScope):
             return self.faults.mismatch(
                 call.span, cause, Message("Write `faces(a)`, or for two as one, `faces(a + b)`.")
             )
-        return Node(FACES, "bundle", call.span, (as_dice(self, self.read(call.arguments[0][1]), FACES.name),))
+        dice = self.read(call.arguments[0][1])
+        if dice.type == "number":
+            cause = Message("`{text}` is a number, but `faces` needs dice.")
+            fix = Message("In a rule file, name the dice, as in `pool dice = 3d6`. Then ask for `faces(dice)`.")
+            return self.faults.mistyped(dice, cause, fix)
+        return Node(FACES, "bundle", call.span, (as_dice(self, dice, FACES.name),))
 
     def other_call(self, call: Call) -> Node:
         if self._is_faces(call):

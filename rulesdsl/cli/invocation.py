@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 from rulesdsl.check.ruleset import expression_ruleset
 from rulesdsl.cli import terminal
 from rulesdsl.engine.inputs import Situation, name_key, number_in
@@ -70,12 +72,22 @@ def read_invocation(rules: str, words: Sequence[str]) -> Invocation:
         if not is_like_dice([rules, *words]):
             raise
         text = " ".join([rules, *words])
-        game = Game(expression_ruleset(text))
+        game = _of_dice(text)
         _remark_on(text)
         return Invocation(text, game, game.rule(None), {}, None)
     family, game = open_game(rules)
     name, inputs = read_words([game], words)
     return Invocation(rules, game, game.rule(name), inputs, family)
+
+
+def _of_dice(text: str) -> Game:
+    try:
+        return Game(expression_ruleset(text))
+    except RulesError as error:
+        first, *others = error.diagnostics
+        if first.span and first.span.text.lower() == "vs":
+            first = evolve(first, fix=Message("To see two rolls side by side, write as in `odds 2d6 --vs d12`."))
+        raise RulesError(first, *others) from None
 
 
 def _remark_on(dice: str) -> None:

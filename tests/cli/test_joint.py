@@ -141,7 +141,7 @@ def test_other_formats(act):
         (("--of", "total,"), "`,` doesn't fit"),
         (("--of", "total > 1,5"), "no decimals"),
         (("--of", "total, nothing"), "`nothing`"),
-        (("--of", "faces(total)"), "needs dice"),
+        (("--of", "faces(total)"), "name the dice"),
         (("--of", "faces(p, s)"), "takes one pool"),
         (("--of", "faces(p) = 3"), "only stands alone"),
         (("--given", "faces(p)"), "only stands alone"),

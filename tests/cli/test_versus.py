@@ -79,6 +79,11 @@ def test_ladders_that_differ_are_merged_in_order():
     ]
 
 
+def test_ladders_that_share_nothing_come_in_the_order_of_their_sides():
+    told = run("odds pbta --vs blades").stdout
+    assert told.index("Strong hit") < told.index("Miss") < told.index("Success")
+
+
 def test_a_side_without_the_swept_input_stays_level():
     assert run("odds d6 luck bonus=0,2 --vs 'my house.rules' --of 'result >= 4'").stdout.splitlines()[-3:] == [
         "  bonus \\ ruleset      d6  my house.rules",
@@ -126,6 +131,7 @@ def test_odd_shapes_are_drawn(line):
         ("heist.rules --vs 'heist.rules bonus=1'", "no input `bonus`"),
         ("heist.rules --vs d6 --of reading", "This happens with `d6`."),
         ("d6 --vs d8 --dice none=3", "`none`"),
+        ("2d6 vs d12", "--vs d12"),
     ],
 )
 def test_slips(line, said):

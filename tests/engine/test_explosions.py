@@ -69,6 +69,8 @@ def test_odds_say_so_and_leave_json_alone(tmp_path, monkeypatch):
     result = run("odds 2d2! --format json")
     assert set(json.loads(result.stdout)) == {"ruleset", "rule", "of", "exact", "rows"}
     assert "about 0.2% of rolls" in result.stderr
+    assert "0.2% of rolls" in run("balance 2d2!").stdout
+    assert "0.2% of rolls" in run("balance 2d2! --format json").stderr
     assert "2d2!: A die explodes" in run("odds d4 --vs 2d2!").stdout
     assert "bound" not in run("odds game.rules wild --dice dice=6,1,6").output
     assert "bound" not in run("odds", write("game.rules", GAME.replace("up to 1", "up to 4")), "size=9", "wild").output

@@ -9,11 +9,12 @@ from rulesdsl.cli.party_rules import with_rules
 from rulesdsl.engine.odds import odds_query
 from rulesdsl.engine.rollers import fresh_seed
 from rulesdsl.engine.sweep.balance import check_measurable, nearest_points, read_target, worth
-from rulesdsl.engine.sweep.survey import refuse_if_all_refused, survey
+from rulesdsl.engine.sweep.survey import refuse_if_all_refused, survey, with_remarks
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import NOTHING, Message
 from rulesdsl.model.types import is_character
 from rulesdsl.render.odds import balance as render
+from rulesdsl.render.text import safe
 
 _NEAREST = 5
 
@@ -74,6 +75,7 @@ def balance_command(
     with terminal.progress(Message("Rolling") if samples else Message("Working out the odds")) as watch:
         found = survey(situation, axes, query.of, given, faces, samples, seed, watch)
         refuse_if_all_refused([found])
+        found = with_remarks(found, situation)
         if aim is None:
             shifts = worth(query, situation, found.points[0].odds[query.of], faces, samples, seed, watch)
             table, data = render.worth_table(found, shifts), partial(render.worth_data, found, shifts)
@@ -86,3 +88,5 @@ def balance_command(
         terminal.write(render.balance_markdown(found, table, call.bare))
     else:
         terminal.write(data() if format_ == "json" else render.balance_text(found, table, terminal.pen(), call.bare))
+    for remark in found.remarks if format_ == "json" else ():
+        terminal.warn(safe(str(remark)))

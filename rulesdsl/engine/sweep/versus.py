@@ -76,7 +76,8 @@ def _merged(ladders: Sequence[Options]) -> Options:
     """An option that only some have goes after its neighbour there. It has an order if that agrees with each one's."""
     options = list(ladders[0].options)
     for ladder in ladders[1:]:
-        place = 0
+        is_related = not {each.name for each in options}.isdisjoint(each.name for each in ladder.options)
+        place = 0 if is_related else len(options)
         for option in ladder.options:
             names = [each.name for each in options]
             if option.name in names:
