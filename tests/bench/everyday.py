@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-TURNS = 7
+TURNS = 5
 RULE = "import rulesdsl; rule = rulesdsl.load('destin')['test'].given(trait=2, avantages=1)"
 DIE = "import icepool; die = icepool.d6.highest(3, 2) + 2"
 ICEPOOL = "from fractions import Fraction; from icepool import d, d6, d8, d20, highest"
@@ -43,8 +43,8 @@ def main():
     python, with_d20 = sys.executable, sys.argv[1]
     print(f"{'':58}{'ours µs':>12}{'theirs µs':>12}{'× faster':>9}")
     for title, wrap in (("roll(), against d20.roll", "{}"), ("str(roll()), against str(d20.roll)", "str({})")):
-        theirs = timed(with_d20, "import d20", wrap.format("d20.roll('3d6kh2+2')"), 5000)
-        race(title, timed(python, RULE, wrap.format("rule.roll()"), 5000), theirs)
+        theirs = timed(with_d20, "import d20", wrap.format("d20.roll('3d6kh2+2')"), 2000)
+        race(title, timed(python, RULE, wrap.format("rule.roll()"), 2000), theirs)
     race(
         "one result of sample(100_000), against icepool's sample",
         timed(python, RULE, "rule.sample(100_000)", 1, 100_000),

@@ -1,7 +1,7 @@
 """Shows how time and memory grow at ten times the size, and how long lint takes on each bundled ruleset.
 
-Each figure is the least CPU time over three fresh processes, from libraries imported. Memory is the peak that
-tracemalloc sees, in a fourth.
+Each figure is the least CPU time over three fresh processes, or one if it is long, from libraries imported. Memory is
+the peak that tracemalloc sees, in another.
 """
 
 import subprocess
@@ -10,6 +10,9 @@ import tempfile
 import time
 import tracemalloc
 from pathlib import Path
+
+from one_roll import IMPACT
+from race import LONG_SECONDS
 
 import rulesdsl
 import rulesdsl.api
@@ -37,7 +40,7 @@ def values(size):
 
 
 def cells(size):
-    rule = rulesdsl.load(Path(__file__).with_name("workloads.rules"))["impact"]
+    rule = rulesdsl.loads(IMPACT)["impact"]
     for cell in range(size):
         rule.given(plain=1 + cell // 30, burst=cell % 6, threat=cell // 6 % 5).odds()
 
@@ -65,7 +68,9 @@ def measure(what, job, argument):
 
 def measured(what, job, argument):
     command = [sys.executable, __file__, what, job, str(argument)]
-    return min(float(subprocess.check_output(command)) for _ in range(1 if what == "memory" else 3))
+    first = float(subprocess.check_output(command))
+    more = 2 if what == "time" and first < 1000 * LONG_SECONDS else 0
+    return min([first, *(float(subprocess.check_output(command)) for _ in range(more))])
 
 
 def main():

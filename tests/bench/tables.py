@@ -1,7 +1,7 @@
 """Times importing a note of 300 tables and 5,000 rows, then loading and linting its draft.
 
 A tenth of the rows roll dice or on another table, and a third of the tables have three columns. Each figure is the
-least CPU time over three fresh processes, from libraries imported.
+least CPU time over two fresh processes, from libraries imported.
 """
 
 import subprocess
@@ -48,7 +48,7 @@ def measure():
 
 
 def main():
-    runs = [list(map(float, subprocess.check_output([sys.executable, __file__, "once"]).split())) for _ in range(3)]
+    runs = [list(map(float, subprocess.check_output([sys.executable, __file__, "once"]).split())) for _ in range(2)]
     for step, title in enumerate(("import", "load", "lint, which loads again")):
         print(f"{TABLES} tables, {ROWS:,} rows: {title:26}{min(run[step + 1] - run[step] for run in runs):6.2f} s")
 

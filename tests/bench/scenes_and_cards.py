@@ -1,48 +1,31 @@
-"""Race rulesdsl's exact odds on scenes, cards and paired pools against icepool and Storm.
+"""Races the exact odds of scenes, cards and paired pools against icepool and Storm, which the running Python needs.
 
-    race_with_loading.py [--runs N] [QUESTION ...]
-
-Needs rulesdsl and icepool in the running Python; Storm takes part if stormpy is there too.
-Each figure is the least CPU time over fresh processes, from libraries imported to a mapping
-of Fractions, so reading the rule text or the model is on the clock. "by hand" is plain Python
-written for that one question: a limit to aim at, which counts in no ratio.
-
-Where a scene never comes back to an earlier state, icepool is given a cached recursion, which
-is far quicker than its own `repeat="inf"`.
-
-A question that rulesdsl refuses, or doesn't answer within the cap, has a ratio of 0. A peer
-that passes the cap is counted at the CPU time it had used. Answers that differ stop the race.
+Where a scene never comes back to an earlier state, icepool is given a cached recursion, which is far quicker than its
+own `repeat="inf"`. "by_hand" is plain Python written for that one question: a limit to aim at, which is in no ratio.
 """
 
-import argparse
-import hashlib
-import importlib
-import importlib.util
-import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from statistics import geometric_mean
 
-CAP_SECONDS = 60
-ONE_RUN_OVER_SECONDS = 10
-LIBRARIES = {"ours": "rulesdsl", "icepool": "icepool", "storm": "stormpy", "by_hand": "fractions"}
+from race import Question, main
 
 
-@dataclass(frozen=True)
-class Question:
-    rules: str  # a rule file, whose first rule or scene is asked
-    icepool: Callable  # takes the icepool module, and gives a Die
-    storm: tuple[str, dict] | None = None  # a PRISM model, and the final states that stand for each value
-    by_hand: Callable | None = None  # gives a mapping from value to Fraction
+def storm(text, ends, stormpy):
+    """From a PRISM model, and the final states that stand for each value."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.pm")
+        path.write_text(text)
+        program = stormpy.parse_prism_program(str(path))
+    formulas = stormpy.parse_properties(";".join(f"P=? [F {end}]" for end in ends.values()), program)
+    if hasattr(stormpy, "build_sparse_exact_model"):
+        model = stormpy.build_sparse_exact_model(program, formulas)
+    else:
+        model = stormpy.build_model[stormpy.Rational](program, formulas)
+    chances = (stormpy.model_checking(model, formula)[model.initial_states[0]] for formula in formulas)
+    return {value: Fraction(str(chance).split()[0]) for value, chance in zip(ends, chances, strict=True)}
 
 
 def duel(hero, goblin):
@@ -74,7 +57,7 @@ scene duel
 
         return fight(hero, goblin)
 
-    def by_hand():
+    def by_hand(_):
         blows, ripostes = [4] + [1] * 6, [44] + [9] * 4  # the ways of each damage, in 10 and in 80
         moving = 10 * 80 - blows[0] * ripostes[0]  # a round in which both miss might as well not be played
         whole = moving ** (hero + goblin)
@@ -106,7 +89,7 @@ module duel
 endmodule
 """
     ends = {0: "h=0"} | {h: f"g=0 & h={h}" for h in range(1, hero + 1)}
-    return Question(rules, with_icepool, (model, ends), by_hand)
+    return Question(rules, {"icepool": with_icepool, "storm": partial(storm, model, ends), "by_hand": by_hand})
 
 
 RISK_PAIRS = """
@@ -301,126 +284,20 @@ def supplies(ip):
 QUESTIONS = {
     "duel_8v7": duel(8, 7),
     "duel_30v30": duel(30, 30),
-    "risk_pairs_12v11": Question(RISK_PAIRS, lambda ip: ip.d6.pool(12).sort_pair(">", ip.d6.pool(11)).size()),
-    "risk_attrition": Question(RISK_ATTRITION, risk_attrition),
-    "cancel_11v11": Question(CANCELLING, cancelling),
-    "pairs_in_10d10": Question(PAIRS, lambda ip: (ip.d10.pool(10) // 2).size()),
-    "sorted_scores": Question(SORTED_SCORES, sorted_scores),
-    "second_best_score": Question(SECOND_BEST, lambda ip: ip.d6.highest(4, 3).pool(6)[-2]),
-    "cards_35_of_139": Question(COLLECTION, collection),
-    "poker_hand": Question(POKER, poker),
-    "countdown_12d6": Question(COUNTDOWN, countdown),
-    "usage_dice": Question(SUPPLIES, supplies),
+    "risk_pairs_12v11": Question(
+        RISK_PAIRS, {"icepool": lambda ip: ip.d6.pool(12).sort_pair(">", ip.d6.pool(11)).size()}
+    ),
+    "risk_attrition": Question(RISK_ATTRITION, {"icepool": risk_attrition}),
+    "cancel_11v11": Question(CANCELLING, {"icepool": cancelling}),
+    "pairs_in_10d10": Question(PAIRS, {"icepool": lambda ip: (ip.d10.pool(10) // 2).size()}),
+    "sorted_scores": Question(SORTED_SCORES, {"icepool": sorted_scores}),
+    "second_best_score": Question(SECOND_BEST, {"icepool": lambda ip: ip.d6.highest(4, 3).pool(6)[-2]}),
+    "cards_35_of_139": Question(COLLECTION, {"icepool": collection}),
+    "poker_hand": Question(POKER, {"icepool": poker}),
+    "countdown_12d6": Question(COUNTDOWN, {"icepool": countdown}),
+    "usage_dice": Question(SUPPLIES, {"icepool": supplies}),
 }
-
-
-def ask_ours(rulesdsl, question):
-    name = next(line.split()[1] for line in question.rules.splitlines() if line.startswith(("rule ", "scene ")))
-    return dict(rulesdsl.loads(question.rules)[name].given().odds())
-
-
-def ask_icepool(icepool, question):
-    die = question.icepool(icepool)
-    total = die.denominator()
-    return {value: Fraction(ways, total) for value, ways in die.items()}
-
-
-def ask_storm(stormpy, question):
-    text, ends = question.storm
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.pm")
-        path.write_text(text)
-        program = stormpy.parse_prism_program(str(path))
-    formulas = stormpy.parse_properties(";".join(f"P=? [F {end}]" for end in ends.values()), program)
-    if hasattr(stormpy, "build_sparse_exact_model"):
-        model = stormpy.build_sparse_exact_model(program, formulas)
-    else:
-        model = stormpy.build_model[stormpy.Rational](program, formulas)
-    chances = (stormpy.model_checking(model, formula)[model.initial_states[0]] for formula in formulas)
-    return {value: Fraction(str(chance).split()[0]) for value, chance in zip(ends, chances, strict=True)}
-
-
-ASK = {"ours": ask_ours, "icepool": ask_icepool, "storm": ask_storm, "by_hand": lambda _, question: question.by_hand()}
-
-
-def run_here(contestant, question):
-    sys.set_int_max_str_digits(0)
-    library = importlib.import_module(LIBRARIES[contestant])
-    refusal = ()
-    if contestant == "ours":
-        refusal, _ = library.RulesError, library.loads  # rulesdsl imports each name when it is first used
-    start = time.process_time()
-    try:
-        answer = ASK[contestant](library, question)
-    except refusal:
-        return {"failure": "refused"}
-    seconds = time.process_time() - start
-    canonical = sorted((str(value), str(p)) for value, p in answer.items() if p)
-    return {"seconds": seconds, "digest": hashlib.sha256(repr(canonical).encode()).hexdigest()}
-
-
-def best_of(runs, contestant, name):
-    """The quickest of up to `runs` fresh processes; one is enough when it is very slow or gives no answer."""
-    results = []
-    for _ in range(runs):
-        command, before = [sys.executable, "-B", sys.argv[0], "--child", contestant, name], os.times().children_user
-        try:
-            done = subprocess.run(command, stdout=subprocess.PIPE, timeout=CAP_SECONDS)
-        except subprocess.TimeoutExpired:
-            return {"failure": f"over {CAP_SECONDS} s", "seconds": os.times().children_user - before}
-        if done.returncode and contestant != "ours":
-            sys.exit(f"{name}: {contestant} failed")
-        result = {"failure": "crashed"} if done.returncode else json.loads(done.stdout.splitlines()[-1])
-        if "failure" in result:
-            return result
-        results.append(result)
-        if result["seconds"] > ONE_RUN_OVER_SECONDS:
-            break
-    return min(results, key=lambda result: result["seconds"])
-
-
-def cell(result):
-    return "-" if result is None else result.get("failure") or f"{result['seconds'] * 1000:.2f}"
-
-
-def mean(ratios):
-    return geometric_mean(ratios) if ratios and all(ratios) else 0
-
-
-def main(questions):
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", default=list(questions), metavar="QUESTION")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--child", choices=ASK, help=argparse.SUPPRESS)
-    args = parser.parse_args()
-    if unknown := [name for name in args.names if name not in questions]:
-        parser.error(f"no question {unknown[0]}; there are {', '.join(questions)}")
-    if args.child:
-        print(json.dumps(run_here(args.child, questions[args.names[0]])))
-        return
-    has_storm = importlib.util.find_spec("stormpy") is not None
-    if not has_storm:
-        print("stormpy is not installed: Storm sits out, and its ratio reads 0")
-    ratios = {"icepool": [], "storm": []}
-    headings = ("ours ms", "icepool ms", "Storm ms", "by hand ms", "× icepool", "× Storm")
-    print(f"{'question':20}" + "".join(f"{heading:>12}" for heading in headings))
-    for name in args.names:
-        question = questions[name]
-        entered = {"ours": True, "icepool": True, "storm": has_storm and question.storm, "by_hand": question.by_hand}
-        results = {who: best_of(args.runs, who, name) for who in ASK if entered[who]}
-        if len({result["digest"] for result in results.values() if "digest" in result}) > 1:
-            sys.exit(f"{name}: the answers differ")
-        ours, cells = results["ours"], [cell(results.get(who)) for who in ASK]
-        for peer, so_far in ratios.items():
-            if peer in results:
-                so_far.append(0 if "failure" in ours else results[peer]["seconds"] / ours["seconds"])
-            cells.append(f"{so_far[-1]:.1f}" if peer in results else "-")
-        print(f"{name:20}" + "".join(f"{text:>12}" for text in cells), flush=True)
-    print(
-        f"geometric mean {mean(ratios['icepool']):.1f}× icepool, worst {min(ratios['icepool']):.1f}×; "
-        f"{mean(ratios['storm']):.1f}× Storm"
-    )
-
+RATIOS = {"× icepool": (["icepool"], "ours"), "× Storm": (["storm"], "ours")}
 
 if __name__ == "__main__":
-    main(QUESTIONS)
+    main(QUESTIONS, RATIOS, __doc__)
