@@ -17,6 +17,7 @@ from rulesdsl.errors import RulesError
 from rulesdsl.loader import SUFFIXES, bundled
 from rulesdsl.model import Characters, Rule, Value
 from rulesdsl.model.analysis import dice_names
+from rulesdsl.model.naming import in_full
 from rulesdsl.render.shell import shell_command
 from rulesdsl.render.text import safe
 from rulesdsl.words import fold
@@ -48,8 +49,8 @@ def rules_and_inputs(ctx: click.Context, incomplete: str) -> list[CompletionItem
         )
     taken = {name_key(word.partition("=")[0]) for word in words}
     left = [each for each in inputs if name_key(each.name) not in taken and (each.kind != "field" or "." in incomplete)]
-    offers = [] if words else [(each.name, each.description) for each in game.ruleset.rules.values()]
-    offers += [(each.name + "=" * (each.type != "flag"), each.description) for each in left]
+    offers = [] if words else [(each.name, in_full(each.description)) for each in game.ruleset.rules.values()]
+    offers += [(each.name + "=" * (each.type != "flag"), in_full(each.description)) for each in left]
     items = _matching(incomplete, offers)
     # A shell adds a space after an only offer, so an input that is alone comes with its values.
     if "=" in incomplete or (len(items) == 1 and items[0].value.endswith("=")):
@@ -66,14 +67,14 @@ def party_words(ctx: click.Context, incomplete: str) -> list[CompletionItem]:
 
 def dice(ctx: click.Context, incomplete: str) -> list[CompletionItem]:
     found = _rule(ctx)
-    described = {each.name: each.description for each in found[1].values} if found else {}
+    described = {each.name: in_full(each.description) for each in found[1].values} if found else {}
     names = dice_names(found[1]) if found else []
     return _matching(incomplete, ((f"{name}=", described.get(name, "")) for name in names))
 
 
 def values(ctx: click.Context, incomplete: str) -> list[CompletionItem]:
     found = _rule(ctx)
-    named = {each.name: each.description for each in found[1].values if each.is_named} if found else {}
+    named = {each.name: in_full(each.description) for each in found[1].values if each.is_named} if found else {}
     return _matching(incomplete, named.items())
 
 

@@ -19,13 +19,13 @@ from rulesdsl.engine.sweep.axes import every_value
 from rulesdsl.engine.values import written
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message, say
-from rulesdsl.model import Options
+from rulesdsl.model import Options, Value
+from rulesdsl.model.naming import about, label, shown_name, typed_key
 from rulesdsl.render.rolls.account import roll_data
 from rulesdsl.render.rolls.brief import brief_text
 from rulesdsl.render.rolls.text import account_text, roll_text, seed_text
 from rulesdsl.render.shell import roll_words, shell_command
 from rulesdsl.render.text import Pen, value_text
-from rulesdsl.words import fold, spoken
 
 _MOST_COMMANDS = 6
 
@@ -69,19 +69,19 @@ def answered(request: RollRequest, pause: Paused, situation: Situation, options:
         _exit_unanswered(request, pause, options)
     screen = sys.stderr if terminal.is_terminal(sys.stderr) else sys.stdout
     ask, pen = pause.ask, terminal.pen(screen)
-    question = ask.description or say("{question}?", question=spoken(ask.name))
+    question = about(ask) or say("{question}?", question=shown_name(ask))
     terminal.write(f"{_so_far(request, pause.trace, pen)}\n{pen(question, 'bold')}", stream=screen)
-    names = [option.name for option in ask.type.options] if isinstance(ask.type, Options) else []
-    offer = ", ".join(map(spoken, names)) or (f"{ask.bounds[0]}..{ask.bounds[1]}" if ask.bounds else say("yes, no"))
+    names = list(map(shown_name, ask.type.options)) if isinstance(ask.type, Options) else []
+    offer = ", ".join(names) or (f"{ask.bounds[0]}..{ask.bounds[1]}" if ask.bounds else say("yes, no"))
     if pause.default is not None:
-        default = (say("no"), say("yes"))[pause.default] if ask.type == "flag" else value_text(pause.default)
+        default = (say("no"), say("yes"))[pause.default] if ask.type == "flag" else value_text(pause.default, ask.type)
         offer = say("{answers}; Enter for {default}", answers=offer, default=default)
     while True:
-        terminal.write(pen(say("{name} ({answers}): ", name=ask.name, answers=offer)), end="", stream=screen)
+        terminal.write(pen(say("{name} ({answers}): ", name=label(ask), answers=offer)), end="", stream=screen)
         text = _read_line()
         try:
             if text or pause.default is not None:
-                answer = _completed(text, names or ["yes", "no", "oui"] * (not ask.bounds)) if text else pause.default
+                answer = _answer(text, ask) if text else pause.default
                 situation = situation.given({ask.name: answer})
                 terminal.write("", end="\n" * (not request.style.brief), stream=screen)
                 return situation
@@ -122,8 +122,17 @@ def _read_line() -> str:
     return line.decode(sys.stdin.encoding, "replace").strip()
 
 
+def _answer(text: str, ask: Value) -> str:
+    """An option's declared name wins, then the name that is shown, then the start of either."""
+    if not isinstance(ask.type, Options):
+        return _completed(text, ["yes", "no", "oui"] * (not ask.bounds))
+    names = {typed_key(shown_name(each)): each.name for each in ask.type.options}
+    names |= {typed_key(each.name): each.name for each in ask.type.options}
+    fitting = {name for key, name in names.items() if typed_key(text) and key.startswith(typed_key(text))}
+    return names.get(typed_key(text)) or (fitting.pop() if len(fitting) == 1 else text)
+
+
 def _completed(text: str, names: Sequence[str]) -> str:
     """The only name that starts with this text, spaces aside, or else the text."""
-    start = fold(text).replace(" ", "").replace("_", "")
-    fitting = [name for name in names if start and fold(name).replace("_", "").startswith(start)]
+    fitting = [name for name in names if typed_key(text) and typed_key(name).startswith(typed_key(text))]
     return fitting[0] if len(fitting) == 1 else text

@@ -22,6 +22,7 @@ from rulesdsl.loader import compile_family
 from rulesdsl.messages import Message
 from rulesdsl.model import Rule
 from rulesdsl.model.analysis import answers_of
+from rulesdsl.model.naming import NO_NAMES, Names
 from rulesdsl.model.sheets import SHEET_RULE
 from rulesdsl.words import fold
 
@@ -48,6 +49,7 @@ class RuleReport(NamedTuple):
     only_old: tuple[str, ...] = ()
     only_new: tuple[str, ...] = ()
     """The inputs that the other version doesn't have, and ignores."""
+    names: Names = NO_NAMES
 
 
 class BrokenExample(NamedTuple):
@@ -90,7 +92,8 @@ def compare(
         pair = RulePair(RuleVersion(old.game, before, after), RuleVersion(new.game, after, before))
         part, lines = _part(watch, done, len(pairs) + len(sheet_pairs)), _changed_lines(changed, before, after)
         found = _given(pair, inputs, part) if inputs else DifferenceSearch(pair, part).run(lines)
-        reports.append(RuleReport(after.name, *found, _only(pair.old, pair.new), _only(pair.new, pair.old)))
+        only = _only(pair.old, pair.new), _only(pair.new, pair.old)
+        reports.append(RuleReport(after.name, *found, *only, Names(new.game.ruleset, after)))
     rules, sheets = reports[: len(pairs)], [each for each in reports[len(pairs) :] if each.verdict != "identical"]
     tried = list(_try_examples(old, new))
     before_name, after_name = (each.family.argument or each.family.name for each in (old, new))

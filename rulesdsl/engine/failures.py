@@ -6,6 +6,7 @@ from rulesdsl.errors import Diagnostic, Related, RulesError, Span
 from rulesdsl.limits import Limits
 from rulesdsl.messages import Message, Plural, listing, verbatim
 from rulesdsl.model import Options, Require, Value
+from rulesdsl.model.naming import about
 from rulesdsl.pools.moves import EndlessReroll
 
 
@@ -36,9 +37,9 @@ def refused(require: Require) -> Refused:
 
 
 def unanswered(ask: Value) -> Unanswered:
-    cause = Message("`{name}` needs an answer: {question}") if ask.description else Message("`{name}` needs an answer.")
+    cause = Message("`{name}` needs an answer: {question}") if about(ask) else Message("`{name}` needs an answer.")
     hint = Message("Answer with `{name}=…`, giving {allowed}.", name=ask.name, allowed=allowed(ask))
-    error = Unanswered.of("unanswered", cause.given(name=ask.name, question=ask.description), hint, ask.span)
+    error = Unanswered.of("unanswered", cause.given(name=ask.name, question=about(ask)), hint, ask.span)
     error.ask = ask
     return error
 

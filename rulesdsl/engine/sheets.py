@@ -15,6 +15,7 @@ from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.messages import Message, listing
 from rulesdsl.model import Plain, Rule, Sheet, Value
 from rulesdsl.model.analysis import uses
+from rulesdsl.model.naming import Names
 from rulesdsl.model.sheets import is_status
 from rulesdsl.model.types import is_character
 from rulesdsl.words import fold
@@ -68,6 +69,7 @@ class SheetChange(NamedTuple):
     lost: tuple[tuple[str, str], ...]
     failures: tuple[Diagnostic, ...]
     """Of the derived values that could be worked out before, and no longer can."""
+    sheet: Sheet
 
 
 def changes(game: Game, before: Mapping[str, Character], after: Mapping[str, Character]) -> list[SheetChange]:
@@ -87,7 +89,7 @@ def changes(game: Game, before: Mapping[str, Character], after: Mapping[str, Cha
             untrue = {*character.fields, *new.derived} - new.statuses.keys()
             lost = tuple(each for each in old.statuses.items() if each[0] in untrue)
             failures = tuple(each for each in new.failures if each not in old.failures)
-            found.append(SheetChange(character.name, fields, derived, gained, lost, failures))
+            found.append(SheetChange(character.name, fields, derived, gained, lost, failures, new.sheet))
     return found
 
 
@@ -104,6 +106,7 @@ class Order(NamedTuple):
     turns: tuple[Turn, ...]
     refused: tuple[tuple[str, Message], ...]
     """Each name, with what the `require` said."""
+    names: Names
 
 
 def ordered_input(game: Game, rule: Rule) -> Value:
@@ -136,4 +139,5 @@ def turn_order(situation: Situation, characters: Sequence[Character], seed: int,
         shown = tuple(plain(each, node.type) for each, node in zip(held, rule.order, strict=True))
         ranked.append((held, Turn(character.name, trace, shown)))
     ranked.sort(key=lambda pair: pair[0], reverse=True)
-    return Order(rule, situation.shown(everything=False), seed, tuple(turn for _, turn in ranked), tuple(refused))
+    turns = tuple(turn for _, turn in ranked)
+    return Order(rule, situation.shown(everything=False), seed, turns, tuple(refused), Names(game.ruleset, rule))

@@ -7,12 +7,13 @@ from attrs import evolve
 
 from rulesdsl.forks.outline import Children, children, is_cap, key_of, own_line
 from rulesdsl.language.statements import ENDINGS, PLACED, VALUES
+from rulesdsl.model.naming import handed_down
 from rulesdsl.syntax.tree import Name, Statement
 
 
 def as_derived(rule: Statement, origin: Statement) -> Statement:
     """The rule with only what it changes. Some orders can't be written so: merge the result to be sure of it."""
-    description = None if rule.description == origin.description else rule.description
+    description = None if rule.description == handed_down(origin.description) else rule.description
     edits = _edits(children(origin), rule)
     body = tuple(edits if rule.is_scene else sorted(edits, key=_reading_order))
     return evolve(rule, description=description, body=body)

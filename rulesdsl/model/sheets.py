@@ -4,6 +4,7 @@ from attrs import evolve
 
 from rulesdsl.model.analysis import rewrite_value, setting_read
 from rulesdsl.model.builders import slot
+from rulesdsl.model.naming import in_full
 from rulesdsl.model.nodes import Node, Slot
 from rulesdsl.model.rules import Note, Rule, Ruleset, Sheet, Value
 
@@ -28,6 +29,6 @@ def sheet_rule(ruleset: Ruleset, sheet: Sheet) -> Rule:
     values = [evolve(each, kind="let") if each.kind == "derived" else each for each in copies]
     lets = [each for each in values if each.kind == "let"]
     reports = tuple(each.slot for each in lets if not is_status(each))
-    notes = tuple(Note(it.name, (it.description,), slot(it), "", it.span) for it in lets if is_status(it))
+    notes = tuple(Note(it.name, (in_full(it.description),), slot(it), "", it.span) for it in lets if is_status(it))
     name, everything = SHEET_RULE + sheet.name, (*ruleset.settings, *values)
     return Rule(name, everything, None, reports, (), notes, (), (), None, sheet.description, sheet.span)

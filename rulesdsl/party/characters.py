@@ -9,6 +9,7 @@ from rulesdsl.engine.values import plain
 from rulesdsl.errors import Diagnostic, RulesError, Span
 from rulesdsl.messages import NOTHING, Message, listing, suggest
 from rulesdsl.model import Options, Plain, Ruleset, Sheet, Value
+from rulesdsl.model.naming import shown_as
 from rulesdsl.party.document import CharacterEntry, FieldEntry, PartyDocument, raise_errors
 
 SHEET = "sheet"
@@ -65,7 +66,7 @@ class SheetFields:
 
     def field(self, name: str, more: Message = NOTHING) -> Value:
         """`more` ends the hint for an unknown name."""
-        if field := self.fields.get(name_key(name)):
+        if field := self.fields.get(name_key(name)) or shown_as(name, self.fields.values()):
             return field
         cause = Message("The sheet `{sheet}` has no field `{name}`.", sheet=self.sheet.name, name=name)
         raise RulesError.of("usage", cause, self.hint(name, Message("The fields are: {names}.")) + more)

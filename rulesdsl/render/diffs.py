@@ -10,6 +10,7 @@ from rulesdsl.errors import Span
 from rulesdsl.forks.changes import LineChange
 from rulesdsl.messages import Message, Plural, listing, say
 from rulesdsl.model import Plain
+from rulesdsl.model.naming import Names
 from rulesdsl.model.sheets import SHEET_RULE
 from rulesdsl.render.diagnostics.data import diagnostic_data
 from rulesdsl.render.odds import figures
@@ -121,7 +122,7 @@ def _comparison(
         tabled, following = [], []
     inputs = {**comparison.inputs, **({} if following else comparison.answers)}
     given = ", ".join(input_words(inputs)) or say("its defaults")
-    title = say("{rule} with {inputs}", rule=spoken(rule.name), inputs=given)
+    title = say("{rule} with {inputs}", rule=rule.names.rule(rule.name), inputs=given)
     if rule.name.startswith(SHEET_RULE):
         title = say("The sheet {sheet} with {inputs}", sheet=spoken(rule.name.removeprefix(SHEET_RULE)), inputs=given)
     old, new = Message("only the old rules have {names}"), Message("only the new rules have {names}")
@@ -142,7 +143,7 @@ def _comparison(
             if len(tabled) > 1 and not shifts.moved:
                 yield "  " + say("The odds of the result stay as they are.")
             else:
-                yield from (f"  {line}" for line in _table(pen, shifts, comparison))
+                yield from (f"  {line}" for line in _table(pen, shifts, comparison, rule.names))
     if following:
         yield pen(f"  {_following([subject_name(each.subject) for each in following])}", "dim")
     if comparison.rounds:
@@ -171,9 +172,9 @@ def _problems(pen: Pen, comparison: Comparison) -> Iterator[str]:
             yield "  " + say("{versions} allow it.", versions=versions)
 
 
-def _table(pen: Pen, shifts: Shifts, comparison: Comparison) -> list[str]:
+def _table(pen: Pen, shifts: Shifts, comparison: Comparison, names: Names) -> list[str]:
     both = not comparison.old_problem and not comparison.new_problem
-    header = subject_name(shifts.subject), say("old"), say("new"), say("shift") * both
+    header = names.of(subject_name(shifts.subject), str), say("old"), say("new"), say("shift") * both
     rows = [[pen.cell(cell, "dim") for cell in header]]
 
     def row(label: str, old: str, new: str, shift: str) -> list[Cell]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rulesdsl.engine.values import plain, written
 from rulesdsl.messages import say
 from rulesdsl.model import Characters, Options, Rule, Ruleset, Type, Value
+from rulesdsl.model.naming import in_full
 from rulesdsl.render.text import BLANK, PLAIN, Cell, Pen, clipped, columns
 from rulesdsl.words import spoken
 
@@ -23,7 +24,7 @@ def bundled_text(rulesets: Sequence[BundledRuleset], pen: Pen = PLAIN) -> str:
     rows: list[Sequence[Cell]] = []
     for folder, group in groupby(sorted(rulesets, key=lambda each: each.folder), lambda each: each.folder):
         rows.append([pen.cell(spoken(folder.replace("-", " ")).capitalize() or say("Rulesets"), "bold")])
-        rows += [[pen.cell(f"  {each.name}", "cyan"), pen.cell(each.description)] for each in group]
+        rows += [[pen.cell(f"  {each.name}", "cyan"), pen.cell(in_full(each.description))] for each in group]
         rows.append([])
     hint = say("`rulesdsl list NAME` shows the rules of one; `rulesdsl roll NAME` rolls it.")
     return "\n".join([*columns(rows), hint])
@@ -82,12 +83,21 @@ def _of_kind(rule: Rule, kind: str) -> list[Value]:
 
 
 def _titled(pen: Pen, name: str, remark: str, description: str) -> str:
-    return pen(name, "bold") + pen(remark and f" {remark}", "dim") + (pen(f": {description}") if description else "")
+    return (
+        pen(name, "bold")
+        + pen(remark and f" {remark}", "dim")
+        + (pen(f": {in_full(description)}") if description else "")
+    )
 
 
 def _lines(pen: Pen, values: Sequence[Value]) -> Iterator[str]:
     rows = [
-        [pen.cell(each.name, "cyan"), pen.cell(_type_text(each)), _default(pen, each), pen.cell(each.description)]
+        [
+            pen.cell(each.name, "cyan"),
+            pen.cell(_type_text(each)),
+            _default(pen, each),
+            pen.cell(in_full(each.description)),
+        ]
         for each in values
     ]
     return (f"  {line}" for line in columns(rows))

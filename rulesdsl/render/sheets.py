@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulesdsl.engine.sheets import Order, SheetChange, SheetState, Turn
-from rulesdsl.messages import Plural, english, say
+from rulesdsl.messages import Message, Plural, english, say
 from rulesdsl.model import Value
+from rulesdsl.model.naming import about, label, shown_name
 from rulesdsl.model.sheets import is_status
 from rulesdsl.render.rolls.account import roll_data
 from rulesdsl.render.rolls.text import seed_text
@@ -25,9 +26,10 @@ def party_text(path: str, ruleset: str, states: Sequence[SheetState], pen: Pen =
         by_sheet.setdefault(each.sheet.name, []).append(each)
     parts = [title, *(table for group in by_sheet.values() for table in _tables(group, pen))]
     statuses = [
-        (pen.cell(each.character.name, "bold"), pen.cell(spoken(name), "yellow"), pen.cell(description))
+        (pen.cell(each.character.name, "bold"), pen.cell(shown_name(it), "yellow"), pen.cell(about(it)))
         for each in states
-        for name, description in each.statuses.items()
+        for it in each.sheet.values
+        if it.name in each.statuses
     ]
     if statuses:
         parts.append("\n  ".join([say("Statuses:"), *columns(statuses)]))
@@ -35,11 +37,14 @@ def party_text(path: str, ruleset: str, states: Sequence[SheetState], pen: Pen =
 
 
 def _tables(group: Sequence[SheetState], pen: Pen) -> Iterator[str]:
-    """Fields keep the names that `set` takes. Characters who don't fit across go to another table."""
+    """Fields have names that `set` takes. Characters who don't fit across go to another table."""
     sheet = group[0].sheet
     values = [each for each in sheet.values if each.kind != "working" and not is_status(each)]
-    labels = [pen.cell(sheet.name, "dim"), *(pen.cell("= " * (each.kind != "field") + each.name) for each in values)]
-    margin = max(label.width for label in labels)
+    labels = [
+        pen.cell(label(sheet), "dim"),
+        *(pen.cell("= " * (each.kind != "field") + label(each)) for each in values),
+    ]
+    margin = max(each.width for each in labels)
     tables: list[list[list[Cell]]] = []
     room = 0
     for each in group:
@@ -70,15 +75,19 @@ def party_data(path: str, ruleset: str, states: Sequence[SheetState]) -> dict[st
 def changes_text(changes: Sequence[SheetChange], pen: Pen = PLAIN) -> str:
     lines = []
     for change in changes:
-        rows: list[Sequence[Cell]] = [
-            (pen.cell(mark + name), joined([pen.cell(f"{value_text(old)} →"), pen.cell(value_text(new), "bold")]))
-            for mark, values in (("", change.fields), ("= ", change.derived))
-            for name, old, new in values
-        ]
+        rows: list[Sequence[Cell]] = []
+        values = {each.name: each for each in change.sheet.values}
+        for name, *both in (*change.fields, *change.derived):
+            value = values[str(name)]
+            old, new = (value_text(each, value.type) for each in both)
+            mark = "= " * (value.kind != "field")
+            rows.append((pen.cell(mark + label(value)), joined([pen.cell(f"{old} →"), pen.cell(new, "bold")])))
         lines += [pen(f"{change.character}:", "bold"), *(f"  {line}" for line in columns(rows))]
-        for name, text in change.gained:
-            lines.append("  " + say("now {status}: {text}", status=pen(spoken(name), "yellow"), text=pen(text)))
-        lines += ["  " + say("no longer {status}", status=pen(spoken(name), "green")) for name, _ in change.lost]
+        for status in (values[name] for name, _ in change.gained):
+            now = Message("now {status}: {text}") if about(status) else Message("now {status}")
+            lines.append(f"  {now.given(status=pen(shown_name(status), 'yellow'), text=pen(about(status)))}")
+        for name, _ in change.lost:
+            lines.append("  " + say("no longer {status}", status=pen(shown_name(values[name]), "green")))
         for each in change.failures:
             lines.append("  " + pen(say("Part of the sheet can't be worked out: {cause}", cause=each.cause), "red"))
     return "\n".join(lines)
@@ -99,13 +108,13 @@ def changes_data(changes: Sequence[SheetChange]) -> list[dict[str, Any]]:
 
 def order_text(ruleset: str, order: Order, pen: Pen = PLAIN) -> str:
     rule = order.rule
-    keys = [pen.cell(clipped(node.span.text, 30), "dim") for node in rule.order]
+    keys = [pen.cell(clipped(order.names.of(node.span.text, str), 30), "dim") for node in rule.order]
     shows_result = rule.result is not None and not any(n.slot == rule.result for n in rule.order)
     rows = [[BLANK, BLANK, *keys, *[pen.cell(say("result"), "dim")] * shows_result, pen.cell(say("dice"), "dim")]]
     for place, turn in enumerate(order.turns, 1):
-        shown = [value_text(each) for each in (*turn.keys, *[turn.trace.result] * shows_result)]
+        shown = [value_text(order.names.told(each)) for each in (*turn.keys, *[turn.trace.result] * shows_result)]
         rows.append([pen.cell(f"{place}."), pen.cell(turn.name, "bold"), *map(pen.cell, shown), _dice(turn, pen)])
-    parts = [heading(pen, ruleset, rule.name, order.inputs)]
+    parts = [heading(pen, ruleset, rule.name, order.inputs, order.names)]
     if order.turns:
         parts.append("\n".join(f"  {line}" for line in columns(rows, {0, *range(2, len(rows[0]) - 1)})))
     if notes := [(turn.name, text) for turn in order.turns for _, text in turn.trace.notes]:

@@ -10,7 +10,7 @@ from rich.cells import cell_len, chop_cells
 from rulesdsl.engine.values import Shown, written
 from rulesdsl.messages import say
 from rulesdsl.model import Type
-from rulesdsl.model.naming import shown_option
+from rulesdsl.model.naming import NO_NAMES, Names, shown_option
 from rulesdsl.words import printable, spoken
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
@@ -113,7 +113,7 @@ def input_words(inputs: Mapping[str, Shown]) -> list[str]:
     return [name if value is True else f"{name}={written(value)}" for name, value in inputs.items()]
 
 
-def heading(pen: Pen, ruleset: str, rule: str, inputs: Mapping[str, Shown]) -> str:
+def heading(pen: Pen, ruleset: str, rule: str, inputs: Mapping[str, Shown], names: Names = NO_NAMES) -> str:
     """`heist: action with skill=2, helped`"""
-    title = pen(f"{spoken(ruleset)}: ") + pen(spoken(rule), "bold")
+    title = pen(f"{names.game(ruleset)}: ") + pen(names.rule(rule), "bold")
     return say("{rule} with {inputs}", rule=title, inputs=pen(", ".join(input_words(inputs)))) if inputs else title

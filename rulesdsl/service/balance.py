@@ -11,13 +11,13 @@ from rulesdsl.engine.sweep.survey import Answer
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message, say
 from rulesdsl.model import Options, Plain, Rule
+from rulesdsl.model.naming import Names, shown_option
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.balance import Wording, change_text, worth_remarks
 from rulesdsl.render.odds.chart import case_of, chart_of
 from rulesdsl.render.text import value_text
 from rulesdsl.service.inputs import settable, situation_of, usual_inputs
 from rulesdsl.service.protocol import Json
-from rulesdsl.words import spoken
 
 _MOST_CELLS = 700
 _MOST_YARDSTICKS = 40
@@ -45,9 +45,11 @@ def _yardsticks(answers: Sequence[Answer]) -> tuple[list[Yardstick], Yardstick]:
         found = [Yardstick(say("Chance that it is true"), [True])]
     elif isinstance(type_, Options):
         names = [option.name for option in type_.options]
-        found = [Yardstick(say("Chance of {outcome}", outcome=spoken(name)), [name]) for name in names]
+        found = [Yardstick(say("Chance of {outcome}", outcome=shown_option(name, type_)), [name]) for name in names]
         for at, name in enumerate(names[1:-1] if type_.ordered else (), 1):
-            found[at] = Yardstick(say("Chance of {outcome} or better", outcome=spoken(name)), names[: at + 1])
+            found[at] = Yardstick(
+                say("Chance of {outcome} or better", outcome=shown_option(name, type_)), names[: at + 1]
+            )
         return found, found[(len(names) - 1) // 2 * type_.ordered]
     else:
         chart = chart_of(type_, list(map(case_of, answers))).in_order_of(answers).likeliest(_MOST_YARDSTICKS)
@@ -65,6 +67,7 @@ def _chosen(answers: Sequence[Answer], wanted: str | None, estimate: bool) -> tu
 class WorthView:
     def __init__(self, game: Game, rule: Rule, inputs: Json) -> None:
         situation_of(game, rule, inputs)  # which refuses those that don't suit
+        self.names = Names(game.ruleset, rule)
         standing, values = usual_inputs(game, rule) | inputs, settable(game, rule)
         self.nudges: list[Nudge] = [
             nudge for name, value in values.items() if name in standing for nudge in nudges_of(value, standing[name])
@@ -81,8 +84,8 @@ class WorthView:
         moved = [(nudge, value, value - worth.base) for nudge, value in worth.nudged if value != worth.base]
         rows = [
             {
-                "input": spoken(nudge.input),
-                "change": change_text(nudge),
+                "input": self.names.of(nudge.input),
+                "change": change_text(nudge, self.names),
                 "figure": wording.figure(value),
                 "shift": wording.shift(shift),
                 "share": float(shift / abs(moved[0][2])),
@@ -90,13 +93,19 @@ class WorthView:
             for nudge, value, shift in moved
         ]
         unit = say("Points") if wording.is_chance else say("Shift")
-        found = {"base": wording.figure(worth.base), "unit": unit, "rows": rows, "remarks": worth_remarks(worth)}
+        found = {
+            "base": wording.figure(worth.base),
+            "unit": unit,
+            "rows": rows,
+            "remarks": worth_remarks(worth, self.names),
+        }
         return menu | {"view": "worth"} | found
 
 
 class HeatView:
-    def __init__(self, inputs: Json, axes: Mapping[str, Sequence[Plain]]) -> None:
+    def __init__(self, inputs: Json, axes: Mapping[str, Sequence[Plain]], names: Names) -> None:
         """The first of the two axes runs down."""
+        self.names = names
         (self.down, self.rows), (self.across, self.columns) = axes.items()
         if (count := len(self.rows) * len(self.columns)) > _MOST_CELLS:
             message = Message("This sweep has {count:,} points, and the chart has room for 1 to {most}.")
@@ -119,8 +128,12 @@ class HeatView:
 
         width = len(self.columns)
         rows = [
-            {"label": value_text(row), "cells": [cell(place * width + at) for at in range(width)]}
+            {
+                "label": value_text(self.names.told(row, self.down)),
+                "cells": [cell(place * width + at) for at in range(width)],
+            }
             for place, row in enumerate(self.rows)
         ]
-        axes = {"down": spoken(self.down), "across": spoken(self.across), "columns": [*map(value_text, self.columns)]}
+        columns = [value_text(self.names.told(each, self.across)) for each in self.columns]
+        axes = {"down": self.names.of(self.down), "across": self.names.of(self.across), "columns": columns}
         return menu | axes | {"view": "heat", "rows": rows}

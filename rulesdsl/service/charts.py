@@ -8,12 +8,13 @@ from rulesdsl.engine.odds import Odds
 from rulesdsl.engine.sweep.survey import Answer
 from rulesdsl.messages import Plural, say
 from rulesdsl.model import Options, Plain, Type
+from rulesdsl.model.naming import about, shown_name
 from rulesdsl.model.scenes import ROUNDS
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import Case, Chart, Outcome, case_of, chart_of, range_text
 from rulesdsl.render.text import value_text
 from rulesdsl.service.protocol import Json
-from rulesdsl.words import fold, spoken
+from rulesdsl.words import fold
 
 _MOST_BARS = 32
 _MOST_PARTS = 13
@@ -94,7 +95,7 @@ def _chart(type_: Type, answers: Sequence[Answer]) -> Chart:
         return Chart(type_, [Outcome(value_text(flag), [flag]) for flag in (True, False)], cases)
     if not isinstance(type_, Options):
         return chart_of(type_, cases).in_order_of(answers)
-    outcomes = [Outcome(spoken(each.name), [each.name], each.description) for each in type_.options]
+    outcomes = [Outcome(shown_name(each), [each.name], about(each)) for each in type_.options]
     for other in dict.fromkeys(each.type for each in answers if isinstance(each, Odds) and each.type is not type_):
         at = 0
         for option in other.options if isinstance(other, Options) else ():
@@ -103,7 +104,7 @@ def _chart(type_: Type, answers: Sequence[Answer]) -> Chart:
                 at = keys.index(fold(option.name))
                 outcomes[at] = outcomes[at]._replace(values=list(dict.fromkeys([*outcomes[at].values, option.name])))
             else:
-                outcomes.insert(at, Outcome(spoken(option.name), [option.name], option.description))
+                outcomes.insert(at, Outcome(shown_name(option), [option.name], about(option)))
             at += 1
     return Chart(type_, outcomes, cases)
 

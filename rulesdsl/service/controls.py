@@ -4,11 +4,11 @@ from rulesdsl.errors import RulesError
 from rulesdsl.limits import LIST_SIZE
 from rulesdsl.messages import say
 from rulesdsl.model import Characters, Options, Plain, Value
+from rulesdsl.model.naming import Names, about, shown_name
 from rulesdsl.service.inputs import settable, usual_inputs
 from rulesdsl.service.opening import opening_inputs
 from rulesdsl.service.protocol import Body, EditorBuffer, Json, game_of
 from rulesdsl.service.subjects import subjects
-from rulesdsl.words import spoken
 
 _MOST_SUBJECTS = 300
 _ORDER = ("input", "field", "setting", "reply")
@@ -35,29 +35,36 @@ def outline(buffer: EditorBuffer, body: Body) -> Json:
     return lineage | {
         "rules": list(rules),
         "rule": rule.name,
-        "description": rule.description,
-        "controls": [control(value, usual.get(value.name)) for value in values],
+        "labels": [shown_name(each) for each in rules.values()],
+        "description": about(rule),
+        "controls": [control(value, usual.get(value.name), Names(game.ruleset, rule)) for value in values],
         "subjects": list(subjects(game, rule).items())[:_MOST_SUBJECTS],
         "opening": opening_inputs(game, rule),
     }
 
 
-def control(value: Value, default: Plain | None) -> Json:
-    group, label = {"setting": say("Settings"), "reply": say("Decisions")}.get(value.kind, ""), value.name
+def control(value: Value, default: Plain | None, names: Names) -> Json:
+    group, label = {"setting": say("Settings"), "reply": say("Decisions")}.get(value.kind, ""), shown_name(value)
     if value.kind == "field":
-        group, _, label = value.name.partition(".")
+        group, label = names.of(value.name.partition(".")[0]), shown_name(value, " · ").partition(" · ")[2]
     described: Json = {
         "name": value.name,
-        "label": spoken(label).replace(".", " · "),
-        "group": spoken(group),
-        "description": value.description,
+        "label": label,
+        "title": names.of(value.name),
+        "group": group,
+        "description": about(value),
         "default": default,
     }
     if isinstance(value.type, Characters):
-        label = say("{name} (how many)", name=spoken(label))
+        label = say("{name} (how many)", name=label)
         return described | {"kind": "number", "low": 0, "high": LIST_SIZE, "label": label}
     if isinstance(value.type, Options):
-        return described | {"kind": "options", "options": [option.name for option in value.type.options]}
+        options = value.type.options
+        return described | {
+            "kind": "options",
+            "options": [it.name for it in options],
+            "labels": [*map(shown_name, options)],
+        }
     if value.bounds:
         return described | {"kind": "number", "low": value.bounds[0], "high": value.bounds[1]}
     return described | {"kind": "flag"}

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from rulesdsl.files import Memory
 from rulesdsl.forks.new_files import new_fork, new_game
 from rulesdsl.loader import bundled, family_of_text, read_family
+from rulesdsl.model.naming import in_full
 from rulesdsl.service.protocol import Body, Json
 from rulesdsl.service.workspace import Saved, Stored, Workspace, WorkspaceFile, bundled_path
 from rulesdsl.syntax.formatting.printer import quoted
@@ -35,7 +36,10 @@ def contents(workspace: Workspace, _: Body) -> Json:
 @cache
 def _shelf() -> list[Json]:
     headings = {name: read_family(name, files=_NO_FILES).heading for name in bundled()}
-    return [{"name": name, "description": heading and heading.description} for name, heading in headings.items()]
+    return [
+        {"name": name, "description": heading and in_full(heading.description or "")}
+        for name, heading in headings.items()
+    ]
 
 
 def open_file(workspace: Workspace, body: Body) -> Json:

@@ -14,6 +14,7 @@ from rulesdsl.forks import Family
 from rulesdsl.limits import OverBudget
 from rulesdsl.messages import Message
 from rulesdsl.model import Options, Plain, Rule
+from rulesdsl.model.naming import Names
 from rulesdsl.model.scenes import ROUNDS
 from rulesdsl.render.odds.figures import widest_margin
 from rulesdsl.render.text import value_text
@@ -62,11 +63,12 @@ def odds(buffer: EditorBuffer, body: Body) -> Json:
     swept, values = _sweep(game, rule, body.part("sweep"))
     inputs = required_inputs(game, rule) | body.part("inputs").fields
     across, columns = _sweep(game, rule, body.part("across"))
+    names = Names(game.ruleset, rule)
     view: WorthView | HeatView | None = None
     if body.flag("worth"):
         view = WorthView(game, rule, inputs)
     elif swept and across and across != swept:
-        view = HeatView(inputs, {swept: values, across: columns})
+        view = HeatView(inputs, {swept: values, across: columns}, names)
     points = view.points if view else [inputs | {swept: value} for value in values] if swept else [inputs]
     of = body.maybe("of", str) or usual_subject(game, rule, (situation_of(game, rule, each) for each in points))
     question = _Question(game, rule, of, points)
@@ -84,7 +86,7 @@ def odds(buffer: EditorBuffer, body: Body) -> Json:
     own = RulesetOdds(spoken(buffer.family.name), answers, samples)
     sampled = body.maybe("sampled", list) or []
     parents = [_of_parent(each, question, own, spoken(each.name) in sampled) for each in buffer.family.parents]
-    labels = list(map(value_text, values)) or [""]
+    labels = [value_text(names.told(each, swept or "")) for each in values] or [""]
     start = None if swept else before(situation_of(game, rule, inputs), of)
     at_first = Message("Before the scene, it is {value}.") if rule.scene else Message("Before the roll, it is {value}.")
     return chart_data([own, *parents], labels, bool(swept), body.flag("ungrouped"), of) | {
@@ -92,8 +94,8 @@ def odds(buffer: EditorBuffer, body: Body) -> Json:
         "length": ROUNDS if has_length(rule) and of != ROUNDS else None,
         "instead": _instead(question, answers),
         "exact": not samples,
-        "swept": swept and spoken(swept),
-        "before": "" if start is None else str(at_first.given(value=value_text(start))),
+        "swept": swept and names.of(swept),
+        "before": "" if start is None else str(at_first.given(value=value_text(names.told(start)))),
         "sampled": [each.name for each in parents if each.samples],
         "defaults": [_defaults_data(each) for each in parents if each.defaults],
         "remark": remark,

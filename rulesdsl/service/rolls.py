@@ -9,6 +9,7 @@ from rulesdsl.engine.rollers import fresh_seed
 from rulesdsl.engine.sweep.axes import usual_value
 from rulesdsl.messages import say
 from rulesdsl.model import Options, Rule
+from rulesdsl.model.naming import caption
 from rulesdsl.render.rolls.account import Citation, effect_accounts, result_and_reports, value_account
 from rulesdsl.render.rolls.rounds import acted, ending, ending_text, events, told_rounds
 from rulesdsl.render.text import clipped
@@ -37,7 +38,9 @@ def roll(buffer: EditorBuffer, body: Body) -> Json:
         trace = tracer.trace(situation, fresh_seed() if seed is None else seed, dealt, body.flag("insist"))
     except Paused as pause:
         so_far = _accounts(pause.trace.value_traces, buffer) | {"seed": pause.seed}
-        return so_far | {"ask": control(pause.ask, usual_value(pause.ask)) | {"suggested": pause.default}}
+        return so_far | {
+            "ask": control(pause.ask, usual_value(pause.ask), pause.trace.names) | {"suggested": pause.default}
+        }
     told = _accounts(trace.value_traces[: trace.began], buffer) | {"seed": trace.seed} | _outcome(trace, rule)
     return told | {"scene": _scene(trace, buffer, body.flag("every"))} if rule.scene else told
 
@@ -102,7 +105,7 @@ def _outcome(trace: Trace, rule: Rule) -> Json:
         rung = {"scale": scale_of(type_), "place": names.index(str(trace.result)), "count": len(names)}
     return {
         "result": result,
-        "description": trace.description,
+        "description": caption(trace.description).rest,
         "rung": rung,
         "reports": reports,
         "notes": [text for _, text in trace.notes],

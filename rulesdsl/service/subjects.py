@@ -16,11 +16,12 @@ from rulesdsl.messages import Message, say
 from rulesdsl.model import Characters, Plain, Rule, Value
 from rulesdsl.model.builders import constant, slot
 from rulesdsl.model.effects import next_state
+from rulesdsl.model.naming import Names, shown_name
 from rulesdsl.model.rules import Question
 from rulesdsl.model.scenes import ROUNDS
 from rulesdsl.model.types import is_list
 from rulesdsl.service.inputs import changed_fields
-from rulesdsl.words import fold, spoken
+from rulesdsl.words import fold
 
 _SEARCH_SHARE = 20
 """Looking for a field that changes may take this fraction of a question's steps."""
@@ -30,13 +31,14 @@ _STEPS_TO_ASK = 2_000
 
 def subjects(game: Game, rule: Rule) -> dict[str, str]:
     """Each as `of` names it, with its label."""
-    found = {} if rule.result is None else {"result": say("result")}
+    names = Names(game.ruleset, rule)
+    found = {} if rule.result is None else {"result": names.of("result", lambda _: say("result"))}
     named = [rule.values[slot] for slot in rule.reports]
     named += [value for value in rule.values if value.is_named and value.kind != "result"]
-    values = {each.name: spoken(each.name) for each in named if each.type != "symbol dice"}
-    values |= {of: say("the rows of {table}", table=spoken(table.name)) for of, table in row_subjects(rule).items()}
+    values = {each.name: shown_name(each) for each in named if each.type != "symbol dice"}
+    values |= {of: say("the rows of {table}", table=shown_name(table)) for of, table in row_subjects(rule).items()}
     changed = {
-        _after(who, field): say("{field}, afterwards", field=spoken(f"{who.name}.{field.name}"))
+        _after(who, field): say("{field}, afterwards", field=names.of(f"{who.name}.{field.name}"))
         for who, field in changed_fields(game, rule)
         if not (rule.scene and is_list(who.type))  # The rounds don't keep track of a list's members.
     }

@@ -3,6 +3,7 @@
 from rulesdsl.completion.index import Symbol, SymbolIndex
 from rulesdsl.completion.offers import complete, headline
 from rulesdsl.loader import family_of_text
+from rulesdsl.model.naming import in_full
 from rulesdsl.service.protocol import Body, EditorBuffer, Json
 from rulesdsl.words import fold
 
@@ -31,6 +32,6 @@ def _starts(symbol: Symbol) -> list[str]:
 
 
 def _word(symbol: Symbol) -> Json:
-    description = (symbol.statement and symbol.statement.description) or ""
+    description = in_full((symbol.statement and symbol.statement.description) or "")
     texts = {"detail": headline(symbol), "description": description, "help": symbol.about}
     return {"name": symbol.name, "kind": symbol.kind, **texts}

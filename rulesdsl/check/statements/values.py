@@ -17,6 +17,7 @@ from rulesdsl.language.functions import SUM
 from rulesdsl.language.moves import BEFORE_THE_ROLL
 from rulesdsl.messages import Message
 from rulesdsl.model import Kind, Node, Value
+from rulesdsl.model.naming import name_alone
 from rulesdsl.model.types import is_list
 from rulesdsl.syntax.tree import Braces, Call, Dice, Expr, Member, Name, Statement, Template, own_expressions, parts
 
@@ -105,7 +106,7 @@ def worked_value(scope: Scope, statement: Statement, kind: Kind, name: str) -> V
     scope.slots.append(value)
     names = [(name, statement.span), *((f"{name}.{it.name.text}", it.name.span) for it in statement.columns[1:])]
     for place, (own, span), answer in zip(value.parts, names, columns, strict=False):
-        scope.slots.append(Value(place, "column", own, answer.type, span, start=answer))
+        scope.slots.append(Value(place, "column", own, answer.type, span, name_alone(value.description), start=answer))
         scope.values[statement.key] = scope.slots[value.parts[0]]
     return value
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from rulesdsl.engine.values import Shown
 from rulesdsl.errors import Span
 from rulesdsl.model import Line, Plain, Value
+from rulesdsl.model.naming import NO_NAMES, Names
 
 
 class Step(NamedTuple):
@@ -86,6 +87,7 @@ class ValueTrace(NamedTuple):
     """And it was answered, rather than left at its default."""
     counted: tuple[Line, ...] = ()
     """For a pool that was given as a total, the lines after the roll that the total takes in."""
+    names: Names = NO_NAMES
 
     @property
     def gathers(self) -> bool:
@@ -135,6 +137,7 @@ class Trace(NamedTuple):
     """Pools, lets, tables, the asks that have a value and the result, in the order of work."""
     home: Span
     """Where the ruleset is declared: a line with another source comes from a parent."""
+    names: Names
     result: Plain | None = None
     description: str = ""
     """Of the outcome."""

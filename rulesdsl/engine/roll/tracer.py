@@ -19,6 +19,7 @@ from rulesdsl.engine.values import NOBODY, plain
 from rulesdsl.model import Characters, Line, Node, Options, Require, Rule, Value
 from rulesdsl.model.analysis import agenda, dice_turns, rolls, value_rolls
 from rulesdsl.model.effects import Update, next_state
+from rulesdsl.model.naming import Names
 from rulesdsl.model.nodes import Gather, Play, Slot
 from rulesdsl.model.rules import Scene
 from rulesdsl.model.types import is_character
@@ -78,6 +79,7 @@ class Tracer:
     def __init__(self, game: Game, rule: Rule) -> None:
         self.game = game
         self.rule = rule
+        self.names = Names(game.ruleset, rule)
         self.compile = Compiler(game)
         self.agenda = agenda(rule.values, rule.requires)
         self.turns = dice_turns(rule.values)
@@ -99,11 +101,13 @@ class Tracer:
 
         def so_far(*ending: Any) -> Trace:
             given = situation.shown(), situation.shown(everything=False), recorder.shown()
-            return Trace(ruleset.name, rule.name, recorder.seed, *given, tuple(traces), ruleset.span, *ending)
+            return Trace(
+                ruleset.name, rule.name, recorder.seed, *given, tuple(traces), ruleset.span, self.names, *ending
+            )
 
         def loop(scene: Scene, arguments: list[Any]) -> tuple[Any, ...]:
             tracer, sheets = tracer_of(self.game, scene.round), dict(situation.sheets)
-            empty = Trace(ruleset.name, rule.name, recorder.seed, {}, {}, {}, (), ruleset.span)
+            empty = Trace(ruleset.name, rule.name, recorder.seed, {}, {}, {}, (), ruleset.span, tracer.names)
 
             def one(state: list[Any]) -> list[Any]:
                 slots = tracer.work_out(state, recorder, values := list[ValueTrace]())
@@ -189,7 +193,7 @@ class Tracer:
         result = next((each for each in values if each.source.kind == "result"), None)
         source, shown = (evolve(value, type=result.source.type), result.value) if result else (value, "")
         faces = tuple([face for each in values for face in each.faces if face.origin != "earlier"])
-        return [ValueTrace(source, shown, shown, faces=faces, notes=notes, played=values)]
+        return [ValueTrace(source, shown, shown, faces=faces, notes=notes, played=values, names=self.names)]
 
     def _played(self, rule: Rule, given: Sequence[Any], recorder: Recorder) -> list[Any]:
         recorder.nested += 1
@@ -267,7 +271,9 @@ class Tracer:
             recorder.end()
         calls = tuple([(name, self._result(name, result)) for name, result in recorder.calls])
         shown, faces, notes = plain(slots[own], type_), tuple(recorder.record), tuple(recorder.notes)
-        return ValueTrace(value, start, shown, tuple(modifiers), faces, match, calls, tuple(steps), notes)
+        return ValueTrace(
+            value, start, shown, tuple(modifiers), faces, match, calls, tuple(steps), notes, names=self.names
+        )
 
     def _total(self, pool: Value, slots: list[Any]) -> ValueTrace | None:
         """If what was given for it is a total."""

@@ -18,6 +18,7 @@ from rulesdsl.engine.values import Shown, written
 from rulesdsl.errors import RulesError
 from rulesdsl.limits import Budget, OverBudget, Watch
 from rulesdsl.messages import NOTHING, Message
+from rulesdsl.model.naming import NO_NAMES, Names
 from rulesdsl.model.scenes import ROUNDS
 
 _MOST_GAUGED = 12
@@ -68,6 +69,7 @@ class Survey(NamedTuple):
     """Why a report is missing from some points."""
     remarks: tuple[Message, ...] = ()
     """What a person should know of these odds."""
+    names: Names = NO_NAMES
 
 
 def survey(
@@ -141,9 +143,8 @@ def survey(
             hint = Message("Sweep narrower ranges, or ask about one condition with `--of`.")
             raise RulesError.of("limit", message.given(size=limits.memory_bytes // 2**20), hint)
     subjects = tuple(question.of for question in questions)
-    return Survey(
-        game.ruleset.name, rule.name, subjects, given, dice or {}, tuple(axes), tuple(found), samples, seed, left_out
-    )
+    asked = game.ruleset.name, rule.name, subjects, given, dice or {}, tuple(axes)
+    return Survey(*asked, tuple(found), samples, seed, left_out, names=Names(game.ruleset, rule))
 
 
 def refuse_if_all_refused(surveys: Iterable[Survey]) -> None:

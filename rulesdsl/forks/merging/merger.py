@@ -14,6 +14,7 @@ from rulesdsl.forks.merging.replaced_result import fallback
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.statements import TYPES, WITH_LINES, WITH_OPTIONS
 from rulesdsl.messages import Message
+from rulesdsl.model.naming import handed_down
 from rulesdsl.syntax.table_rows import reread
 from rulesdsl.syntax.tree import Expr, Member, Name, Row, Statement, Written
 
@@ -136,7 +137,7 @@ class _Merger:
                 raise RulesError.of("limit", cause.given(most=_MOST_INHERITED), hint, rule.span)
             scope, rule = origin[1].derived(), evolve(rule, is_scene=rule.is_scene or origin[0].is_scene)
             if rule.description is None:
-                rule = evolve(rule, description=origin[0].description)
+                rule = evolve(rule, description=handed_down(origin[0].description))
         for file, edit in revision.inner.pending:
             Editor(file, self.top, self.errors).apply(scope, (rule,), edit.body)
         return _with_body(rule, self._body(scope, (rule,))), scope

@@ -18,6 +18,7 @@ from rulesdsl.language.statements import ENDINGS, VALUES, WITH_OPTIONS
 from rulesdsl.lsp.features.definition import Definition
 from rulesdsl.messages import Message, Plural, listing, say
 from rulesdsl.model import Characters, Options, Rule, Ruleset, Type, Value
+from rulesdsl.model.naming import caption, in_full
 from rulesdsl.render.formats import markdown_escaped
 from rulesdsl.render.text import clipped, safe
 from rulesdsl.syntax.formatting.printer import has_short_form, row_text
@@ -46,12 +47,19 @@ def hover_text(definition: Definition, markdown: bool = True) -> str:
         code = f"{fence}rules\n{code}\n{fence}"
     paragraphs = [code, symbol.about]
     if statement:
-        description = (literal_markdown if markdown else safe)(statement.description or "")
+        description = (
+            _described(statement.description or "") if markdown else safe(in_full(statement.description or ""))
+        )
         paragraphs = [code, description, " ".join(map(str, _facts(definition, statement)))]
         if (source := statement.span.source) is not definition.analysis.family.source:
             file = (markdown_escaped if markdown else safe)(PurePath(source.path).name)
             paragraphs.append(say("From {file}, line {line}.", file=file, line=statement.span.line))
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _described(description: str) -> str:
+    name, rest = caption(description)
+    return f"**{literal_markdown(name)}** {literal_markdown(rest)}".strip() if name else literal_markdown(rest)
 
 
 def _code(symbol: Symbol, statement: Statement) -> list[str]:

@@ -19,6 +19,7 @@ from rulesdsl.lsp.features.edits import Replacement
 from rulesdsl.lsp.features.hover import literal_markdown
 from rulesdsl.lsp.protocol.positions import column_at, position_at, units
 from rulesdsl.messages import say
+from rulesdsl.model.naming import in_full
 from rulesdsl.render.text import clipped, safe
 from rulesdsl.syntax.markdown import is_markdown
 from rulesdsl.syntax.tree import Statement
@@ -134,7 +135,7 @@ class Snapshot:
     def completions(self, completions: Completions) -> types.CompletionList:
         where, typed, items = self.range(completions.span), completions.span.text, []
         for rank, symbol in enumerate(completions.symbols):
-            description = (symbol.statement and symbol.statement.description) or ""
+            description = in_full((symbol.statement and symbol.statement.description) or "")
             about = (literal_markdown if self.markdown else safe)(description) or symbol.about
             item = types.CompletionItem(
                 label=safe(symbol.name),

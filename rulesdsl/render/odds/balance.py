@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from rulesdsl.engine.sweep.balance import NearPoint, Nudge, Worth
 from rulesdsl.engine.sweep.survey import Survey
 from rulesdsl.messages import Message, Plural, say
+from rulesdsl.model.naming import Names
 from rulesdsl.render.odds import figures
-from rulesdsl.render.odds.chart import subject_text
+from rulesdsl.render.odds.chart import axis_names, subject_text
 from rulesdsl.render.odds.data import survey_head
 from rulesdsl.render.odds.tables import OddsTable, markdown_page, text_page, why_not
 from rulesdsl.render.odds.text import footnotes, odds_title
@@ -38,47 +39,55 @@ def _wording(survey: Survey) -> Wording:
     return Wording(is_chance, bool(survey.samples))
 
 
-def change_text(nudge: Nudge) -> str:
-    return f"{value_text(nudge.before)} → {value_text(nudge.to)}"
+def change_text(nudge: Nudge, names: Names) -> str:
+    return " → ".join([value_text(names.told(each, nudge.input)) for each in (nudge.before, nudge.to)])
 
 
 def worth_table(survey: Survey, worth: Worth) -> OddsTable:
     """`survey` has the one point from which the inputs are changed."""
-    wording = _wording(survey)
-    subject, base = subject_text(survey.subjects[0]), wording.figure(worth.base)
+    wording, names = _wording(survey), survey.names
+    subject, base = subject_text(survey.subjects[0], names), wording.figure(worth.base)
     title, header = say("{subject}: a mean of {base}", subject=subject, base=base), [say("mean"), say("shift")]
     if wording.is_chance:
         title, header = say("{subject}: a chance of {base}", subject=subject, base=base), [say("chance"), say("points")]
     moved = [(nudge, value, value - worth.base) for nudge, value in worth.nudged if value != worth.base]
-    rows = [[it.input, change_text(it), wording.figure(value), wording.shift(by)] for it, value, by in moved]
+    rows = [
+        [names.of(it.input, str), change_text(it, names), wording.figure(value), wording.shift(by)]
+        for it, value, by in moved
+    ]
     bars = [float(abs(shift / moved[0][2])) for _, _, shift in moved]
     header = [say("input"), say("change"), *header]
-    return OddsTable([header, *rows] if rows else [], 2, title, bars, worth_remarks(worth))
+    return OddsTable([header, *rows] if rows else [], 2, title, bars, worth_remarks(worth, names))
 
 
-def worth_remarks(worth: Worth) -> list[str]:
+def worth_remarks(worth: Worth, names: Names) -> list[str]:
     """An input is named alone if no change to it that was tried matters."""
     moving = {nudge.input for nudge, value in worth.nudged if value != worth.base}
     idle = (nudge for nudge, value in worth.nudged if value == worth.base)
-    names = dict.fromkeys(f"{it.input} → {value_text(it.to)}" if it.input in moving else it.input for it in idle)
-    remarks = [say("No difference from here: {inputs}.", inputs=", ".join(names))] if names else []
+    inputs = dict.fromkeys(
+        names.of(it.input, str) + f" → {value_text(names.told(it.to, it.input))}" * (it.input in moving) for it in idle
+    )
+    remarks = [say("No difference from here: {inputs}.", inputs=", ".join(inputs))] if inputs else []
     for nudge, error in worth.skipped:
-        change, cause = change_text(nudge), error.diagnostics[0].cause
-        remarks.append(say("Skipped {input} {change}: {cause}", input=nudge.input, change=change, cause=cause))
+        name, change, cause = names.of(nudge.input, str), change_text(nudge, names), error.diagnostics[0].cause
+        remarks.append(say("Skipped {input} {change}: {cause}", input=name, change=change, cause=cause))
     return remarks or ([] if worth.nudged else [say("This rule has no input to change.")])
 
 
 def nearest_table(survey: Survey, target: Fraction, points: Sequence[NearPoint], shown: int) -> OddsTable:
-    wording = _wording(survey)
-    subject, wanted = subject_text(survey.subjects[0]), f"{float(target * 100 if wording.is_chance else target):g}"
+    wording, names = _wording(survey), survey.names
+    subject, wanted = (
+        subject_text(survey.subjects[0], names),
+        f"{float(target * 100 if wording.is_chance else target):g}",
+    )
     title = say("{subject}: nearest to a mean of {target}", subject=subject, target=wanted)
     header = [say("mean"), say("off by")]
     if wording.is_chance:
         title = say("{subject}: nearest to a chance of {target}%", subject=subject, target=wanted)
         header = [say("chance"), say("points off")]
-    rows = [[*survey.axes, *header]]
+    rows = [[*axis_names(survey), *header]]
     for inputs, value in points[:shown]:
-        labels = (value_text(inputs[axis]) for axis in survey.axes)
+        labels = (value_text(names.told(inputs[axis], axis)) for axis in survey.axes)
         rows.append([*labels, wording.figure(value), wording.shift(value - target)])
     remarks, low, high = [], min(each.value for each in points), max(each.value for each in points)
     if not low <= target <= high:

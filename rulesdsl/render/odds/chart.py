@@ -12,6 +12,7 @@ from rulesdsl.engine.sweep.survey import Answer, Survey
 from rulesdsl.errors import Diagnostic
 from rulesdsl.messages import say
 from rulesdsl.model import Plain, Type
+from rulesdsl.model.naming import Names
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.figures import Weights
 from rulesdsl.render.text import value_text
@@ -134,8 +135,12 @@ def survey_chart(survey: Survey, subject: str, label: Labeller = value_text) -> 
     type_: Type = next((point.odds[subject].type for point in survey.points if subject in point.odds), "text")
     chart = chart_of(type_, cases, bool(survey.samples), label)
     chart = chart.in_order_of(point.odds.get(subject) for point in survey.points)
-    return chart._replace(subject=subject_text(subject))
+    return chart._replace(subject=subject_text(subject, survey.names))
 
 
-def subject_text(subject: str) -> str:
-    return spoken(subject) if subject.isidentifier() else subject
+def subject_text(subject: str, names: Names) -> str:
+    return names.of(subject, spoken if subject.isidentifier() else str)
+
+
+def axis_names(survey: Survey) -> list[str]:
+    return [survey.names.of(axis, str) for axis in survey.axes]

@@ -7,6 +7,7 @@ from rulesdsl.engine.joint import Asked, parts_of
 from rulesdsl.engine.odds import Odds
 from rulesdsl.engine.sweep.survey import Survey
 from rulesdsl.messages import say
+from rulesdsl.model.naming import Names
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import subject_text
 from rulesdsl.render.odds.tables import MOST_COLUMNS, NEVER, OddsTable, condition_remarks, why_not
@@ -22,7 +23,7 @@ def joint_tables(survey: Survey, subject: str, every_value: bool) -> Iterator[Od
     for point in survey.points:
         title = ", ".join(input_words({axis: point.inputs[axis] for axis in survey.axes}))
         if odds := point.odds.get(subject):
-            table = _grid(odds) or _rows(odds, every_value)
+            table = _grid(odds, survey.names) or _rows(odds, survey.names, every_value)
             yield table._replace(title=title, remarks=[*table.remarks, *condition_remarks(odds)])
         else:
             yield OddsTable([], 0, title, remarks=[why_not(point)])
@@ -36,7 +37,7 @@ def _labels(part: Asked, values: Sequence[Any]) -> dict[Any, str]:
     return {value: _label(part, value) for value in sorted(set(values), key=part.rank)}
 
 
-def _grid(odds: Odds) -> OddsTable | None:
+def _grid(odds: Odds, names: Names) -> OddsTable | None:
     """The first value runs down and the second across, unless only the other way fits."""
     if len(odds.parts) != 2:
         return None
@@ -51,7 +52,7 @@ def _grid(odds: Odds) -> OddsTable | None:
     by_cell = {(value[down], value[across]): weights[value] for value in odds.chances}
     cells = [[by_cell.get((row, column), 0) for column in labels[across]] for row in labels[down]]
     cells.append(list(map(sum, zip(*cells, strict=True))))
-    corner = " \\ ".join(subject_text(odds.parts[at].text) for at in (down, across))
+    corner = " \\ ".join(subject_text(odds.parts[at].text, names) for at in (down, across))
     rows = [[corner, *labels[across].values(), say("total")]]
     for label, row in zip([*labels[down].values(), say("total")], cells, strict=True):
         texts = (figures.percent_text(each, total, bool(odds.samples)) if each else NEVER for each in (*row, sum(row)))
@@ -60,7 +61,7 @@ def _grid(odds: Odds) -> OddsTable | None:
     return OddsTable(rows, 1, open_end=say("total") if odds.parts[down].type == "number" else None)
 
 
-def _rows(odds: Odds, every_value: bool) -> OddsTable:
+def _rows(odds: Odds, names: Names, every_value: bool) -> OddsTable:
     (weights, total), parts, estimate = figures.weights(odds.chances), odds.parts, bool(odds.samples)
     remarks = []
     if len(weights) > _MOST_ROWS and not every_value:
@@ -71,7 +72,7 @@ def _rows(odds: Odds, every_value: bool) -> OddsTable:
             say("The {count:,} least likely, {rest} together, are left out; --all lists them.", count=count, rest=rest)
         )
     exactly = not estimate and total < 10**7
-    rows = [[*(subject_text(part.text) for part in parts), say("chance"), *[say("exactly")] * exactly]]
+    rows = [[*(subject_text(part.text, names) for part in parts), say("chance"), *[say("exactly")] * exactly]]
     for value, weight in weights.items():
         row = [*map(_label, parts, parts_of(value, parts)), figures.percent_text(weight, total, estimate)]
         rows.append([*row, str(odds.chances[value])] if exactly else row)

@@ -8,7 +8,7 @@ from rulesdsl.engine.values import written
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message, Plural, say
 from rulesdsl.render.odds import figures
-from rulesdsl.render.odds.chart import Case, Chart, survey_chart
+from rulesdsl.render.odds.chart import Case, Chart, axis_names, survey_chart
 from rulesdsl.render.odds.joint import joint_tables
 from rulesdsl.render.odds.tables import (
     MOST_COLUMNS,
@@ -20,7 +20,6 @@ from rulesdsl.render.odds.tables import (
     why_not,
 )
 from rulesdsl.render.text import PLAIN, Pen, all_of, clipped, heading, value_text
-from rulesdsl.words import spoken
 
 _MOST_ROWS = 100
 """A longer list of numbers is grouped into ranges."""
@@ -43,7 +42,11 @@ def odds_markdown(survey: Survey, every_value: bool = False, bare: bool = False)
 
 def odds_title(pen: Pen, survey: Survey, bare: bool) -> str:
     fixed = {name: value for name, value in survey.points[0].inputs.items() if name not in survey.axes}
-    title = pen(clipped(survey.ruleset, 100), "bold") if bare else heading(pen, survey.ruleset, survey.rule, fixed)
+    title = (
+        pen(clipped(survey.ruleset, 100), "bold")
+        if bare
+        else heading(pen, survey.ruleset, survey.rule, fixed, survey.names)
+    )
     known = conditions(survey)
     return say("{title}, given that {known}", title=title, known=pen(known)) if known else title
 
@@ -77,7 +80,7 @@ def footnotes(survey: Survey, chances: bool = True) -> Iterator[Message]:
     """`chances` says that each value is shown with its own, and not just one figure for them all."""
     yield from survey.remarks
     for name, reason in survey.left_out.items():
-        yield Message("{name} is left out.", name=spoken(name)) + reason
+        yield Message("{name} is left out.", name=survey.names.of(name)) + reason
     if chances and survey.axes and any(odds.or_more for point in survey.points for odds in point.odds.values()):
         yield Message("At each point, the last length holds all the longer ones: less than 0.01% together.")
     if survey.samples:
@@ -96,7 +99,7 @@ def footnotes(survey: Survey, chances: bool = True) -> Iterator[Message]:
 def conditions(survey: Survey, name_text: Callable[[str], str] = str) -> str:
     """What the odds take as known: real dice, and the condition of `--given`."""
     known = [
-        say("{name} shows {faces}", name=name_text(name), faces=written(list(faces)) or say("no dice"))
+        say("{name} shows {faces}", name=survey.names.of(name, name_text), faces=written(list(faces)) or say("no dice"))
         for name, faces in survey.dice.items()
     ]
     return all_of([*known, survey.given] if survey.given else known)
@@ -168,12 +171,12 @@ def summary(chart: Chart, case: Case) -> list[str]:
 
 
 def _labels(survey: Survey, point: Point) -> list[str]:
-    return [value_text(point.inputs[axis]) for axis in survey.axes]
+    return [value_text(survey.names.told(point.inputs[axis], axis)) for axis in survey.axes]
 
 
 def _by_point(survey: Survey, title: str, header: list[str], cells: Mapping[int, list[str]]) -> OddsTable:
     rows = [[*_labels(survey, point), *(cells.get(at) or [why_not(point)])] for at, point in enumerate(survey.points)]
-    return OddsTable([[*survey.axes, *header], *rows], len(survey.axes), title)
+    return OddsTable([[*axis_names(survey), *header], *rows], len(survey.axes), title)
 
 
 def _by_key(survey: Survey, title: str, texts: list[str], cells: Mapping[int, list[str]]) -> OddsTable:
@@ -185,7 +188,7 @@ def _by_key(survey: Survey, title: str, texts: list[str], cells: Mapping[int, li
 def _by_value(survey: Survey, title: str, labels: list[str], cells: Mapping[int, list[str]]) -> OddsTable:
     names = [", ".join(_labels(survey, point)) for point in survey.points]
     rows = [[label, *(each[place] for each in cells.values())] for place, label in enumerate(labels)]
-    header = [", ".join(survey.axes) + ":", *(names[at] for at in cells)]
+    header = [", ".join(axis_names(survey)) + ":", *(names[at] for at in cells)]
     remarks = [f"{names[at]}: {why_not(point)}" for at, point in enumerate(survey.points) if at not in cells]
     return OddsTable([header, *rows], 1, title, remarks=remarks)
 
@@ -204,5 +207,6 @@ def _flags(survey: Survey, chart: Chart) -> OddsTable:
         for first in range(0, len(points), len(across))
     ]
     reasons = dict.fromkeys(f"{none}: {why_not(point)}" for at, point in enumerate(points) if at not in cells)
-    header = [*survey.axes[:-2], f"{survey.axes[-2]} \\ {survey.axes[-1]}", *across]
+    axes = axis_names(survey)
+    header = [*axes[:-2], f"{axes[-2]} \\ {axes[-1]}", *across]
     return OddsTable([header, *rows], len(survey.axes) - 1, title, remarks=list(reasons))

@@ -12,6 +12,7 @@ from rulesdsl.engine.values import Shown
 from rulesdsl.errors import Span
 from rulesdsl.messages import NOTHING, Message, say
 from rulesdsl.model import Type
+from rulesdsl.model.naming import NO_NAMES, Names, about, shown_name
 from rulesdsl.model.nodes import Output
 from rulesdsl.render.text import all_of, clipped, value_text
 from rulesdsl.words import spoken
@@ -59,15 +60,18 @@ class ValueAccount(NamedTuple):
 def value_account(value: ValueTrace) -> ValueAccount:
     start, origin = _start(value)
     return ValueAccount(
-        spoken(value.source.name),
+        shown_name(value.source),
         start,
         origin or "",
-        value.match and _row(value.match),
+        value.match and _row(value.match, value.names),
         [_line(step._replace(after=step.after or say("no dice")), "text") for step in value.modifiers],
-        value.faces,
-        [(rule, _text(result, None)) for rule, result in value.calls[:MOST_FACES]],
+        told_faces(value),
+        [
+            (value.names.rule(rule, str), _text(value.names.told(result), None))
+            for rule, result in value.calls[:MOST_FACES]
+        ],
         value.notes[:MOST_FACES],
-        [_line(step, value.source.type) for step in value.steps or _counted(value)],
+        [_line(step, value.source.type, value.names) for step in value.steps or _counted(value)],
         origin is None,
     )
 
@@ -76,9 +80,14 @@ def _counted(value: ValueTrace) -> list[Step]:
     return [Step("", value.value, value.value, line) for line in value.counted]
 
 
+def told_faces(value: ValueTrace) -> Sequence[Face]:
+    """With their symbols under the names that players see."""
+    return [it._replace(shown=value.names.told(it.shown)) if isinstance(it.shown, str) else it for it in value.faces]
+
+
 def result_and_reports(trace: Trace) -> tuple[str | None, list[tuple[str, str]]]:
-    types = {each.source.name: each.source.type for each in trace.value_traces}
-    reports = [(spoken(name), value_text(value, types.get(name))) for name, value in trace.reports]
+    types, names = {each.source.name: each.source.type for each in trace.value_traces}, trace.names
+    reports = [(names.of(name), value_text(names.told(value, name), types.get(name))) for name, value in trace.reports]
     return None if trace.result is None else value_text(trace.result, types.get("result")), reports
 
 
@@ -92,12 +101,13 @@ class EffectAccount(NamedTuple):
 
 
 def effect_accounts(trace: Trace) -> list[EffectAccount]:
-    accounts = []
+    accounts, names = [], trace.names
     for effect, whose, stopped_at, change, _ in trace.applied:
-        before, after = value_text(effect.before), value_text(effect.after)
+        before, after = (value_text(names.told(each, effect.target)) for each in (effect.before, effect.after))
         stopped = _STOPPED[stopped_at, effect.before != effect.after] if stopped_at else NOTHING
         sentence = str(stopped.given(change=change, end=after))
-        accounts.append(EffectAccount(f"{whose}.{effect.field}", before, after, spoken(effect.name), sentence))
+        target = f"{whose if effect.character else names.of(whose, str)}.{names.field(effect.target, str)}"
+        accounts.append(EffectAccount(target, before, after, names.effect(effect.name), sentence))
     return accounts
 
 
@@ -122,22 +132,23 @@ def _start(value: ValueTrace) -> tuple[str, str | None]:
         return rolled, "" if formula.lower() in rolled else formula
     if isinstance(start, list) and value.faces:
         return formula, None
-    text = _text(start, source.type)
-    return text, "" if spoken(formula) == text else formula
+    text = _text(start, source.type, value.names)
+    return text, "" if text in (spoken(formula), value.names.told(formula)) else formula
 
 
-def _text(value: Shown, type_: Type | None) -> str:
-    text = value_text(value, type_)
+def _text(value: Shown, type_: Type | None, names: Names = NO_NAMES) -> str:
+    text = value_text(names.told(value) if isinstance(value, list) else value, type_)
     return clipped(text, 3 * MOST_FACES) if isinstance(value, list) else text
 
 
-def _line(step: Step, type_: Type) -> Citation:
-    line, outcome = step.source, _text(step.after, type_)
-    return Citation(spoken(line.label), clipped(line.text, MOST_TEXT), line.span, outcome, line.description)
+def _line(step: Step, type_: Type, names: Names = NO_NAMES) -> Citation:
+    line, outcome = step.source, _text(step.after, type_, names)
+    return Citation(shown_name(line), clipped(line.text, MOST_TEXT), line.span, outcome, about(line))
 
 
-def _row(match: MatchedRow) -> Citation:
-    read = [say("{name} is {value}", name=clipped(text, 60), value=value_text(value)) for text, value in match.subjects]
+def _row(match: MatchedRow, names: Names) -> Citation:
+    subjects = ((names.of(text, str), names.told(value, text)) for text, value in match.subjects)
+    read = [say("{name} is {value}", name=clipped(text, 60), value=value_text(value)) for text, value in subjects]
     return Citation(say("row {cells}", cells=clipped(match.cells, 60)), all_of(read), match.span)
 
 

@@ -8,6 +8,7 @@ from rulesdsl.messages import Plural, say
 from rulesdsl.model import Characters, Rule, Ruleset, Sheet, Value
 from rulesdsl.model.naming import shown_name
 from rulesdsl.model.sheets import is_status, sheet_rule
+from rulesdsl.render.rolls.account import told_faces
 from rulesdsl.render.rolls.text import faces_cell, is_bare
 from rulesdsl.render.text import PLAIN, Pen, clipped, value_text
 
@@ -81,7 +82,7 @@ def _title(rule: Rule, trace: Trace, pen: Pen) -> str:
 
 def _rolled(value: ValueTrace, pen: Pen) -> Iterator[str]:
     """Its dice, by name unless they are the result's."""
-    if faces := [face for face in value.faces if face.origin != "earlier"]:
+    if faces := [face for face in told_faces(value) if face.origin != "earlier"]:
         name = "" if value.source.kind == "result" else pen(shown_name(value.source, " "), "dim")
         yield f"{name} {faces_cell(pen, faces, _MOST_FACES).text}".lstrip()
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from rulesdsl.engine.roll.trace import Face, Trace, ValueTrace
 from rulesdsl.messages import Plural
+from rulesdsl.model.naming import shown_name
 from rulesdsl.model.scenes import ROUNDS
-from rulesdsl.render.rolls.account import MOST_TEXT, effect_accounts
+from rulesdsl.render.rolls.account import MOST_TEXT, effect_accounts, told_faces
 from rulesdsl.render.text import clipped, value_text
-from rulesdsl.words import spoken
 
 FIRST_ROUNDS, LAST_ROUNDS = 30, 10
 """Those of a long scene that are told, unless all are asked for."""
@@ -38,12 +38,12 @@ def _value_events(trace: ValueTrace) -> Iterator[Event]:
     value = clipped(value_text(trace.value, source.type), MOST_TEXT)
     if source.kind != "track":
         if faces or trace.match or trace.calls or source.kind == "play":
-            yield Event(spoken(source.name), "" if faces and source.kind == "pool" else value, trace.faces)
+            yield Event(shown_name(source), "" if faces and source.kind == "pool" else value, told_faces(trace))
         return
     if faces:
-        yield Event(spoken(source.rolls_as or source.name), "", faces)
+        yield Event(shown_name(source.lines[0] if source.rolls_as and source.lines else source), "", faces)
     if trace.start != trace.value:
-        yield Event(spoken(source.name), value, before=value_text(trace.start, source.type))
+        yield Event(shown_name(source), value, before=value_text(trace.start, source.type))
 
 
 def told_rounds(trace: Trace, every: bool = False) -> Iterator[tuple[int, Trace] | str]:

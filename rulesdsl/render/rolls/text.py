@@ -7,6 +7,7 @@ from itertools import groupby
 from rulesdsl.engine.roll.trace import Face, Trace, ValueTrace
 from rulesdsl.errors import Span
 from rulesdsl.messages import Message, say
+from rulesdsl.model.naming import caption, ends_a_sentence
 from rulesdsl.render.rolls.account import (
     MOST_FACES,
     MOST_TEXT,
@@ -44,7 +45,7 @@ def is_bare(trace: Trace) -> bool:
 def account_text(trace: Trace, pen: Pen = PLAIN) -> str:
     """The dice and the steps alone: all there is to show of a roll that waits for an answer."""
     rows = _lines(pen, trace.value_traces, _is_forked(trace))
-    return "\n".join([heading(pen, trace.ruleset, trace.rule, trace.chosen) + "\n" * bool(rows), *rows])
+    return "\n".join([heading(pen, trace.ruleset, trace.rule, trace.chosen, trace.names) + "\n" * bool(rows), *rows])
 
 
 def _lines(pen: Pen, values: Sequence[ValueTrace], forked: bool) -> list[str]:
@@ -177,8 +178,13 @@ def _legend(faces: Sequence[Face]) -> str:
 def _outcome(trace: Trace, pen: Pen) -> Iterator[str]:
     result, reports = result_and_reports(trace)
     if result is not None:
-        result = pen(result, "bold")
-        yield f"{result}: {pen(trace.description)}" if trace.description else say("Result: {result}", result=result)
+        bold, text = pen(result, "bold"), pen(caption(trace.description).rest)
+        if text:
+            yield f"{bold} {text}" if ends_a_sentence(result) else say("{name}: {text}", name=bold, text=text)
+        elif (name := trace.names.of("result", str)) != "result":
+            yield say("{name}: {text}", name=pen(name), text=bold)
+        else:
+            yield say("Result: {result}", result=bold)
     for name, value in reports:
         yield f"{pen(name)}: {pen(value, 'bold')}"
     for _, text in trace.notes:

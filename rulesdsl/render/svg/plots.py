@@ -11,6 +11,7 @@ from rulesdsl.engine.sweep.versus import Rival, are_alike, side_by_side
 from rulesdsl.engine.values import Shown, written
 from rulesdsl.messages import Message, Plural, listing, say, verbatim
 from rulesdsl.model import Plain, Type
+from rulesdsl.model.naming import Names
 from rulesdsl.render.diffs import old_and_new, subject_name
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import NO_ODDS, Case, Chart, Outcome, survey_chart
@@ -39,17 +40,17 @@ def odds_svg(
     """`bare` is for a dice expression. `defaults` says that the rule has inputs which were not given.
 
     `lengths` is for a scene: the odds of its rounds at the same points, or why there are none."""
-    title = survey.ruleset if bare else f"{spoken(survey.ruleset)}: {spoken(survey.rule)}"
+    title = survey.ruleset if bare else f"{survey.names.game(survey.ruleset)}: {survey.names.rule(survey.rule)}"
     chart = _surveyed(survey)
     about = Message("Estimated odds of {subject}") if survey.samples else Message("Exact odds of {subject}")
     about = about.given(subject=labels.subject_phrase(chart))
     if survey.axes:
-        axes = listing([verbatim(spoken(axis)) for axis in survey.axes])
+        axes = listing([verbatim(survey.names.of(axis)) for axis in survey.axes])
         about = Message("{title}, by {inputs}", title=about, inputs=axes)
     if known := conditions(survey, spoken):
         about = Message("{title}, given that {known}", title=about, known=known)
     fixed = {name: value for name, value in survey.points[0].inputs.items() if name not in survey.axes}
-    inputs = [say("With {inputs}.", inputs=_inputs(fixed))] if fixed else []
+    inputs = [say("With {inputs}.", inputs=_inputs(fixed, survey.names))] if fixed else []
     if defaults:
         inputs += [say("Other inputs at their defaults.") if fixed or survey.axes else say("Inputs at their defaults.")]
     canvas = _headed(title, f"{about}.", " ".join(inputs))
@@ -82,7 +83,7 @@ def versus_svg(rivals: Sequence[Rival]) -> str:
     given = []
     for label, survey, _ in rivals:
         if fixed := {name: value for name, value in survey.points[0].inputs.items() if name not in survey.axes}:
-            given.append(say("{rule} with {inputs}", rule=label, inputs=_inputs(fixed)))
+            given.append(say("{rule} with {inputs}", rule=label, inputs=_inputs(fixed, survey.names)))
     canvas = _headed(versus_title(names), f"{about}.", *given)
     if are_alike(rivals):
         _footed(canvas, _beside(canvas, both))
@@ -111,7 +112,7 @@ def diff_svg(report: Report) -> str:
     charts: dict[object, tuple[list[str], Chart]] = {}
     for rule in report.rules:
         for chart in _compared(rule):
-            name = spoken(rule.name)
+            name = rule.names.rule(rule.name)
             if len(chart.cases) == 2:
                 name = say("{rule} with {inputs}", rule=name, inputs=chart.cases[0].group)
                 chart = chart._replace(cases=[case._replace(group="") for case in chart.cases])
@@ -129,7 +130,7 @@ def diff_svg(report: Report) -> str:
         left_out = dict.fromkeys(name for names, _ in list(charts.values())[_MOST_CHARTS:] for name in names)
         more = Plural("{count:,} more chart", "{count:,} more charts", len(charts) - _MOST_CHARTS)
         remarks.append(say("Not shown: {charts}, for {rules}.", charts=more, rules="; ".join(left_out)))
-    if unknown := ", ".join(spoken(rule.name) for rule in report.rules if rule.verdict == "unknown"):
+    if unknown := ", ".join(rule.names.rule(rule.name) for rule in report.rules if rule.verdict == "unknown"):
         remarks.append(say("No difference showed in {rules}, but not every input could be tried.", rules=unknown))
     if not charts:
         canvas.paragraph(say("There is no change in the odds to show."), 14)
@@ -164,10 +165,11 @@ def _label(value: Shown, type_: Type | None = None) -> str:
     return labels.mark_text(value) if isinstance(value, int) else value_text(value, type_) or say("(empty)")
 
 
-def _inputs(inputs: Mapping[str, Shown]) -> str:
+def _inputs(inputs: Mapping[str, Shown], names: Names) -> str:
+    told = ((names.of(name), names.told(value, name)) for name, value in inputs.items())
     return ", ".join(
         name if value is True else say("not {flag}", flag=name) if value is False else f"{name} = {_label(value)}"
-        for name, value in zip(map(spoken, inputs), inputs.values(), strict=True)
+        for name, value in told
     )
 
 
@@ -179,13 +181,15 @@ def _surveyed(survey: Survey, sides: str = "") -> Chart:
     groups: dict[str, list[Case]] = {}
     for point, case in zip(survey.points, chart.cases, strict=True):
         at = point.inputs.get(inner, "")
-        group = _inputs({axis: point.inputs[axis] for axis in survey.axes if axis not in (inner, sides)})
+        group = _inputs({axis: point.inputs[axis] for axis in survey.axes if axis not in (inner, sides)}, survey.names)
         if sides and sides != inner:
             group = ", ".join(filter(None, [str(point.inputs[sides]), group]))
-        case = case._replace(label=_label(at), group=group, at=at if type(at) is int else None)
+        case = case._replace(
+            label=_label(survey.names.told(at, inner)), group=group, at=at if type(at) is int else None
+        )
         groups.setdefault(group, []).append(case)
     cases = [case for group in groups.values() for case in group]
-    return chart._replace(cases=cases, axis="" if inner == sides else spoken(inner))
+    return chart._replace(cases=cases, axis="" if inner == sides else survey.names.of(inner))
 
 
 def _compared(rule: RuleReport) -> Iterator[Chart]:
@@ -198,10 +202,10 @@ def _compared(rule: RuleReport) -> Iterator[Chart]:
             found.setdefault(subject_name(shifts.subject), []).append((comparison, shifts))
     for name, pairs in found.items():
         for shown in [pairs] if rule.verdict == "given" else [[pair] for pair in pairs]:
-            yield _contrasted(spoken(name), shown)
+            yield _contrasted(rule.names.of(name), shown, rule.names)
 
 
-def _contrasted(subject: str, pairs: Sequence[tuple[Comparison, Shifts]]) -> Chart:
+def _contrasted(subject: str, pairs: Sequence[tuple[Comparison, Shifts]], names: Names) -> Chart:
     type_, cases = pairs[0][1].type, []
     values = [shift.value for _, each in pairs for shift in each.values]
     # An old result may be a number where the new one is a flag, and Python finds `True` equal to 1.
@@ -211,7 +215,7 @@ def _contrasted(subject: str, pairs: Sequence[tuple[Comparison, Shifts]]) -> Cha
         return repr(value) if len(kinds) > 1 or value is None else value
 
     for comparison, each in pairs:
-        group = _inputs(comparison.inputs) or say("its defaults")
+        group = _inputs(comparison.inputs, names) or say("its defaults")
         problems = comparison.old_problem, comparison.new_problem
         for weights, problem, label in zip(old_and_new(each, key), problems, (say("old"), say("new")), strict=True):
             cases.append(Case(NO_ODDS if problem else weights, problem, label, group))

@@ -2,7 +2,7 @@
 
 import { Choices } from "./choices.js";
 import { Controls } from "./controls.js";
-import { byId, fill, offer, prose, spoken } from "./dom.js";
+import { byId, fill, offer, prose } from "./dom.js";
 import { say } from "./messages.js";
 import { OddsPanel } from "./odds.js";
 import { RollPanel } from "./rolling.js";
@@ -180,16 +180,17 @@ export class Bench {
   #draw() {
     const { rules, rule, controls, subjects, description, opening } = this.#outline;
     const [sweeps, inputs] = [this.#sweeps, this.choices.inputs(this.#outline)];
-    const labelled = (names) => names.map((name) => [name, spoken(name)]);
-    offer(byId("rule"), labelled(rules), rules.includes(this.choices.rule) ? this.choices.rule : rule);
+    const labelled = rules.map((name, place) => [name, this.#outline.labels[place]]);
+    offer(byId("rule"), labelled, rules.includes(this.choices.rule) ? this.choices.rule : rule);
     const { of, typed = "", worth = false } = this.#chosen;
     const subject = of === TYPED ? of : (this.#subject ?? this.#offered(this.#charted) ?? subjects[0]?.[0]);
     offer(byId("of"), rules.length ? [...subjects, [TYPED, say("an expression…")]] : [], subject);
     byId("expression").hidden = of !== TYPED;
     if (document.activeElement !== byId("expression")) byId("expression").value = typed;
     for (const [which, [menu, ends, first, last]] of Object.entries(SWEEPS)) {
-      const names = controls.map(({ name }) => name).filter((name) => which === "sweep" || name !== sweeps.sweep?.name);
-      offer(byId(menu), [["", say("nothing")], ...labelled(names)], sweeps[which]?.name ?? "");
+      const sweepable = controls.filter(({ name }) => which === "sweep" || name !== sweeps.sweep?.name);
+      const titles = sweepable.map(({ name, title }) => [name, title]);
+      offer(byId(menu), [["", say("nothing")], ...titles], sweeps[which]?.name ?? "");
       byId(ends).hidden = sweeps[which]?.first === undefined;
       if (document.activeElement !== byId(first)) byId(first).value = sweeps[which]?.first ?? "";
       if (document.activeElement !== byId(last)) byId(last).value = sweeps[which]?.last ?? "";

@@ -1,6 +1,6 @@
 // A control for each input of a rule, made from the server's description of it.
 
-import { byId, fill, h, spoken } from "./dom.js";
+import { byId, fill, h } from "./dom.js";
 import { say } from "./messages.js";
 
 /** The values of a flag or an option, as `[value, label]`. */
@@ -10,7 +10,7 @@ export function choicesOf(control) {
       [true, say("yes")],
       [false, say("no")],
     ];
-  return control.options.map((name) => [name, spoken(name)]);
+  return control.options.map((name, place) => [name, control.labels[place]]);
 }
 
 export function accepts(control, value) {
