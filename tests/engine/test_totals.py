@@ -1,15 +1,18 @@
 """A lone number stands for dice of which only the sum is read, and for no others."""
 
 import itertools
+import os
 import pickle
 import re
 from fractions import Fraction
+from random import Random
 
 import pytest
 
 import rulesdsl
 from rulesdsl.engine.gathering import handful_text
 from rulesdsl.engine.roll.due import next_dice
+from tests.engine.generated import rule_text
 
 
 def rule(body, more=""):
@@ -142,3 +145,21 @@ def test_giving_the_dice_that_are_due_makes_the_roll(game):
             assert given <= len(drawn[found.name])
             faces[found.name] = drawn[found.name][:given]
         assert faces == {name: each for name, each in drawn.items() if each}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RULESDSL_GENERATED", "60"))))
+def test_in_generated_rules_a_total_gives_only_what_dice_of_that_total_give(seed):
+    main = rulesdsl.loads(rule_text(Random(seed), risk=0))["main"]
+    try:
+        drawn, possible = main.roll(seed=seed).dice, main.odds()
+    except rulesdsl.RulesError:
+        return
+    for name, total in itertools.product(drawn, range(-1, 9)):
+        try:
+            roll = main.roll(seed=seed, dice={name: total})
+        except rulesdsl.RulesError as error:
+            assert error.code == "usage"
+            continue
+        is_pool = isinstance(roll.values.get(name), list) and f"[total {total}]" in str(roll)
+        assert roll.result in (main.odds(given=f"sum({name}) = {total}") if is_pool else possible)
+        assert main.odds(dice=roll.dice) == {roll.result: 1}
