@@ -36,6 +36,7 @@ COMMANDS = {
     "diff": Message("Show what a change does to a game."),
     "book": Message("Write the rules as a rulebook for players."),
     "studio": Message("Edit rules in a browser, with live odds."),
+    "share": Message("Write a game as one HTML file that anyone can open and play."),
     "lsp": Message("Serve findings and completion to a text editor."),
 }
 """Each command's line in the help. Its module is imported only when it runs."""

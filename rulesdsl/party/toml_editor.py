@@ -31,6 +31,14 @@ def empty_party(rules: str) -> str:
     return tomlkit.dumps({"format": FORMAT, "rules": rules})
 
 
+def with_rules(document: PartyDocument, rules: str) -> str:
+    text = document.toml.text
+    for statement in document.toml.statements:
+        if document.rules and statement.keys == document.rules.keys and statement.value:
+            return _spliced(text, [(*statement.value, _toml_value(rules))])
+    return _spliced(text, [_inserted(document, 0, _lines({("rules",): rules}))])
+
+
 def with_character(document: PartyDocument, name: str, sheet: str, fields: Fields) -> str:
     """The sheet is always named, so that the file still reads once the rules gain a second."""
     _check_storable(fields)

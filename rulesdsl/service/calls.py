@@ -60,6 +60,11 @@ def refusal_data(cause: Message, fix: Message = NOTHING) -> Json:
     return {"message": str(cause), "hint": str(fix)}
 
 
+def fault_data(error: Exception) -> Json:
+    cause = Message("The studio met a fault of its own: `{error}`.", error=ascii(error)[:200])
+    return refusal_data(cause, Message("Your text is safe. Please report this."))
+
+
 def _buffer(workspace: Workspace, body: Body) -> EditorBuffer:
     """The text in the editor, whose parents may have unsaved texts too."""
     name, is_bundled = body.document

@@ -1,7 +1,7 @@
 """The files that the page may read and write. Every path from the page passes through here."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -64,6 +64,10 @@ class Workspace:
         self.only = only
         self._own = frozenset([self.root / first.path] if first and not first.bundled else [])
         """Files named by the user or written here, which stay within reach even as a note that has lost its rules."""
+
+    def adopt(self, paths: Iterable[Path]) -> None:
+        """Takes these real paths for files that the user named."""
+        self._own |= set(paths)
 
     def locate(self, name: str) -> Path:
         """Where a rule file of this name is or would be, links followed."""

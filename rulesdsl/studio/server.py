@@ -24,7 +24,7 @@ from starlette.types import ASGIApp
 
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message
-from rulesdsl.service.calls import FILE_CALLS, RULE_CALLS, Reply, answer
+from rulesdsl.service.calls import FILE_CALLS, RULE_CALLS, Reply, answer, fault_data
 from rulesdsl.service.workspace import Workspace
 from rulesdsl.studio.guard import Guard, refusal
 from rulesdsl.studio.wording import STATIC, with_translations
@@ -157,5 +157,4 @@ async def _in_worker(request: Request, workers: anyio.CapacityLimiter, call: Cal
 
 
 def _fault(error: Exception) -> Response:
-    cause = Message("The studio met a fault of its own: `{error}`.", error=ascii(error)[:200])
-    return refusal(500, cause, Message("Your text is safe. Please report this."))
+    return JSONResponse(fault_data(error), 500)

@@ -18,15 +18,28 @@ QUIETLY = ["--disable-gpu", "--disable-quic", "--disable-background-networking",
 LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 780}
 
 
-@contextmanager
-def chromium():
+def _launch_options():
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if not (path and sync_playwright):
         reason = "the studio's browser tests need `chromium` on the PATH, and the `playwright` package"
         (pytest.fail if os.environ.get("RULESDSL_REQUIRE_BROWSER") else pytest.skip)(reason)
     expect.set_options(timeout=30_000)
+    return {"executable_path": path, "args": QUIETLY}
+
+
+@contextmanager
+def chromium():
+    options = _launch_options()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIETLY)
+        yield playwright.chromium.launch(**options)
+
+
+@contextmanager
+def chromium_with(profile, **settings):
+    """A context whose storage is in that folder, and so outlasts the browser."""
+    options = _launch_options() | settings
+    with sync_playwright() as playwright, playwright.chromium.launch_persistent_context(profile, **options) as context:
+        yield context
 
 
 def expect_chances(page, *percents):

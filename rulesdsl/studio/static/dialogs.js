@@ -2,6 +2,7 @@
 
 import { byId, fill, h, prose } from "./dom.js";
 import { say } from "./messages.js";
+import { isShared } from "./server.js";
 
 let fading;
 
@@ -40,7 +41,7 @@ export async function askName(suggested, folder, complaint) {
   const body = [
     complaint && h("p.trouble", { role: "alert" }, prose(complaint)),
     h("label.stacked", {}, say("File name"), input),
-    h("p.aside", {}, say("In {folder}", { folder })),
+    h("p.aside", {}, isShared ? say("Kept in this browser.") : say("In {folder}", { folder })),
   ];
   const answer = choose(say("Save as a new file"), body, { save: say("Save") });
   input.setSelectionRange(0, suggested.replace(/\.\w+$/, "").length);

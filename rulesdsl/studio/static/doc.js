@@ -2,6 +2,9 @@
 
 export const sameFile = (one, other) => one.path === other.path && one.bundled === other.bundled;
 
+/** A page from a plain `http://` host has no `crypto.randomUUID`. */
+export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 export class Doc {
   /** The editor's state: the text, with its selection and undo history. */
   state = null;
@@ -14,7 +17,7 @@ export class Doc {
   #known = { doc: null, text: "" };
 
   /** `saved` is the text as it was last read or written, and `version` is the server's name for that file. */
-  constructor({ id = crypto.randomUUID(), path, bundled = false, version = null, saved, lineEnd = "\n" }) {
+  constructor({ id = newId(), path, bundled = false, version = null, saved, lineEnd = "\n" }) {
     Object.assign(this, { id, path, bundled, version, saved, lineEnd });
   }
 

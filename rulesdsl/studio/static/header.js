@@ -2,6 +2,7 @@
 
 import { byId, fill, prose } from "./dom.js";
 import { say } from "./messages.js";
+import { isShared } from "./server.js";
 
 function stateOf(doc) {
   if (doc.bundled) return doc.isEdited ? say("Edited: save a copy to keep it") : say("From the shelf");
@@ -9,7 +10,8 @@ function stateOf(doc) {
   if (doc.onDisk === "gone") return say("No longer on disk");
   if (doc.onDisk === "unreadable") return say("Can’t be read from disk");
   if (doc.isEdited) return say("Unsaved changes");
-  return doc.onDisk === "changed" ? say("Changed on disk") : say("Saved");
+  if (doc.onDisk === "changed") return say("Changed on disk");
+  return isShared ? say("Saved in this browser") : say("Saved");
 }
 
 function noticeOf(doc) {

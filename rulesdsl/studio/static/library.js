@@ -2,6 +2,7 @@
 
 import { byId, fill, h, once, spoken } from "./dom.js";
 import { say } from "./messages.js";
+import { isShared } from "./server.js";
 
 const panel = byId("library");
 const toggle = byId("toggle-library");
@@ -81,6 +82,7 @@ export function drawLibrary({ folder, files, shelf, complete }, documents, { ope
   byId("unsaved").hidden = !lists.drafts.length;
   let remark = say("In the folder “{folder}”.", { folder });
   if (!lists.files.length) remark = say("None yet in the folder “{folder}”.", { folder });
+  if (isShared) remark = lists.files.length ? say("Kept in this browser.") : say("None yet in this browser.");
   if (!complete) remark = say("The folder “{folder}” is too large to list whole. Open a smaller one.", { folder });
   fill(byId("folder"), remark);
 }

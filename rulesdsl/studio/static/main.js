@@ -13,14 +13,14 @@ import { Memory } from "./memory.js";
 import { say } from "./messages.js";
 import { Pasting } from "./pasting.js";
 import { Saver } from "./saving.js";
-import { Refusal, request } from "./server.js";
+import { isShared, Refusal, request } from "./server.js";
 import { setUpTheme } from "./theme.js";
 
 const buffer = () => documents.buffer;
 const save = (doc) => saver.save(doc);
 
 const editor = new Editor(byId("editor"), { onEdit: edited, buffer });
-const documents = new Documents(editor, { onShow: shown, onChange: changed, onClose: closed });
+export const documents = new Documents(editor, { onShow: shown, onChange: changed, onClose: closed });
 const saver = new Saver(documents, editor);
 const bench = new Bench(editor, {
   buffer,
@@ -36,6 +36,7 @@ let memory = null;
 function draw() {
   if (documents.current) drawHeader(documents.current);
   drawLibrary(library, documents, { open, fork, discard });
+  dispatchEvent(new Event("documents"));
 }
 
 function shown() {
@@ -78,7 +79,7 @@ async function attempt(title, action) {
   }
 }
 
-function open(file) {
+export function open(file) {
   tuckLibrary();
   return attempt(say("The file was not opened"), async () => {
     await documents.open(file);
@@ -163,6 +164,15 @@ async function catchUp() {
   if (documents.current) changed(documents.current);
 }
 
+/** These files were replaced or removed at the user's word, so what the editor had of them goes. */
+export async function reopen(paths) {
+  const { current } = documents;
+  for (const doc of documents.all.filter((doc) => !doc.bundled && paths.includes(doc.path))) documents.close(doc);
+  await catchUp();
+  if (documents.all.includes(current)) return;
+  await showAny([library.files.includes(current.path) && current, documents.all.at(-1), library.first]);
+}
+
 /** The address is now that of a studio on other files. Unsaved texts wait for a studio on their own folder. */
 function leaveFolder() {
   removeEventListener("beforeunload", warnOfLoss);
@@ -190,7 +200,7 @@ byId("new").onclick = once(() => {
   if (memory) attempt(say("The file was not started"), () => documents.start());
 });
 addEventListener("keydown", shortcut);
-addEventListener("beforeunload", warnOfLoss);
+if (!isShared) addEventListener("beforeunload", warnOfLoss);
 for (const event of ["focus", "hashchange"])
   addEventListener(event, () => attempt(say("The files were not listed"), catchUp));
 attempt(say("The files were not listed"), catchUp);

@@ -11,13 +11,15 @@ const LOCK_WAIT = 400;
 /** One that stays referenced: a lock is let go when its promise is collected. */
 const FOREVER = new Promise(() => {});
 
-/** Whether this tab now holds the lock, which it then does until it closes. */
+/** Whether this tab now holds the lock, which it then does until it closes. A plain `http://` host gives none. */
 const claim = (name) =>
   new Promise((resolve) => {
-    navigator.locks.request(name, { ifAvailable: true }, (lock) => {
+    const hold = (lock) => {
       resolve(Boolean(lock));
       return lock && FOREVER;
-    });
+    };
+    if (!navigator.locks) return resolve(true);
+    navigator.locks.request(name, { ifAvailable: true }, hold).catch(() => resolve(true));
   });
 
 async function claimPatiently(name) {

@@ -1,4 +1,4 @@
-// Requests to the studio's server.
+// Requests to the service: over HTTP to the studio's server, unless a shared page has connected its own Python.
 
 import { byId, fill, prose } from "./dom.js";
 import { language, say } from "./messages.js";
@@ -23,17 +23,16 @@ function warn(message) {
   banner.hidden = !message;
 }
 
-export async function request(job, body = {}, signal = undefined) {
+async function post(job, body, signal) {
   // Read each time: pasting the address of a restarted studio changes only the fragment, and keeps unsaved work.
   const headers = {
     "Content-Type": "application/json",
     "Accept-Language": language,
     "X-Studio-Token": location.hash.slice(1),
   };
-  const sent = JSON.stringify({ ...body, lang: language });
   let response, answer;
   try {
-    response = await fetch(`api/${job}`, { method: "POST", headers, body: sent, signal });
+    response = await fetch(`api/${job}`, { method: "POST", headers, body: JSON.stringify(body), signal });
     answer = await response.json();
   } catch (error) {
     if (signal?.aborted) throw error;
@@ -41,7 +40,21 @@ export async function request(job, body = {}, signal = undefined) {
     throw new Refusal(0, { message: say("The studio can't be reached.") });
   }
   warn(response.status === 401 ? `${answer.message} ${answer.hint}` : "");
-  if (!response.ok) throw new Refusal(response.status, answer);
+  return { status: response.status, answer };
+}
+
+let send = post;
+/** Whether this page is a file made by `rulesdsl share`, whose files are in the browser and on no disk. */
+export let isShared = false;
+
+/** `transport(job, body, signal)` gives `{status, answer}`, as the server would. */
+export function connect(transport) {
+  [send, isShared] = [transport, true];
+}
+
+export async function request(job, body = {}, signal = undefined) {
+  const { status, answer } = await send(job, { ...body, lang: language }, signal);
+  if (status !== 200) throw new Refusal(status, answer);
   return answer;
 }
 

@@ -11,34 +11,45 @@ const result = (request) =>
     request.onerror = () => reject(request.error);
   });
 
+function opened() {
+  const opening = indexedDB.open("rulesdsl studio");
+  opening.onupgradeneeded = () => opening.result.createObjectStore(TABLE);
+  return result(opening);
+}
+
+const warn = () => toast(say("This browser can’t keep a copy of unsaved text, so save often."), 10);
+
 export class Store {
   #database = null;
-  #warned = false;
+  #failed = false;
 
-  constructor(workspace) {
-    this.workspace = workspace;
+  /** The studio works without it, so a failure is only told to `onFail`, once. */
+  constructor(workspace, onFail = warn) {
+    Object.assign(this, { workspace, onFail });
   }
 
-  /** The studio works without it, so a failure is only said. */
   #fail() {
-    if (!this.#warned) toast(say("This browser can’t keep a copy of unsaved text, so save often."), 10);
-    this.#warned = true;
+    if (!this.#failed) this.onFail();
+    this.#failed = true;
   }
 
-  /** All that is kept, as a Map. It comes before any write. */
-  async read() {
+  async #entries(range) {
     try {
-      if (!this.#database) {
-        const opening = indexedDB.open("rulesdsl studio");
-        opening.onupgradeneeded = () => opening.result.createObjectStore(TABLE);
-        this.#database = await result(opening);
-      }
-      const range = IDBKeyRange.bound([this.workspace], [this.workspace, []]);
+      this.#database ??= await opened();
       return new Map(await result(this.#database.transaction(TABLE).objectStore(TABLE).getAll(range)));
     } catch {
       this.#fail();
       return new Map();
     }
+  }
+
+  /** All that is kept, as a Map. This or `get` comes before any write. */
+  read() {
+    return this.#entries(IDBKeyRange.bound([this.workspace], [this.workspace, []]));
+  }
+
+  async get(name) {
+    return (await this.#entries([this.workspace, name])).get(name);
   }
 
   /** A value of null is forgotten. */
@@ -52,6 +63,21 @@ export class Store {
       transaction.commit();
     } catch {
       this.#fail();
+    }
+  }
+
+  /** Writes only if `test` accepts what is there, with no other tab in between. Whether it did, or null on a failure. */
+  async swap(name, test, value) {
+    try {
+      const transaction = this.#database.transaction(TABLE, "readwrite");
+      const [table, key] = [transaction.objectStore(TABLE), [this.workspace, name]];
+      if (!test((await result(table.get(key)))?.[1])) return false;
+      table.put([name, value], key);
+      await new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: reject }));
+      return true;
+    } catch {
+      this.#fail();
+      return null;
     }
   }
 }

@@ -10,14 +10,23 @@ function apply(theme) {
   byId("theme").setAttribute("aria-pressed", theme === "dark");
 }
 
+/** A browser may deny a page its storage. */
+function chosen() {
+  try {
+    return localStorage.getItem("theme");
+  } catch {
+    return null;
+  }
+}
+
 export function setUpTheme() {
-  const follow = () => apply(localStorage.getItem("theme") ?? system());
+  const follow = () => apply(chosen() ?? system());
   follow();
   systemIsDark.onchange = follow;
   byId("theme").onclick = () => {
     const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+    apply(theme);
     if (theme === system()) localStorage.removeItem("theme");
     else localStorage.setItem("theme", theme);
-    apply(theme);
   };
 }

@@ -1,0 +1,99 @@
+"""What Pyodide runs in a shared page: the service on the page's folder, and the two calls that only such a page has.
+
+`static/shared/worker.js` calls `prepare`, `hold` and `reply`, with texts alone. Files go in base64.
+"""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from rulesdsl.errors import RulesError
+from rulesdsl.loader import SUFFIXES, bundled_name, check_size, family_of_text
+from rulesdsl.messages import Message, speaking
+from rulesdsl.service.calls import Reply, answer, fault_data, refusal_data
+from rulesdsl.service.protocol import Body, Json
+from rulesdsl.service.workspace import Workspace, WorkspaceFile
+from rulesdsl.share.folder import PageFolder
+from rulesdsl.words import fold, printable
+
+_held: dict[str, Workspace] = {}
+
+
+def prepare() -> None:
+    """Does what every page needs first, so that a snapshot of this Python has it done."""
+    answer(Workspace(PageFolder({})), "library", {})
+
+
+def hold(game: str) -> None:
+    """The folder that the next calls are about: its `files`, and the `first` to open."""
+    given = json.loads(game)
+    folder = PageFolder({name: b64decode(data) for name, data in given["files"].items()})
+    workspace = _held["workspace"] = Workspace(folder, WorkspaceFile(**given["first"]))
+    workspace.adopt(folder.contents)
+
+
+def reply(call: str, request: str) -> str:
+    """As the server's: a `status` and an `answer`. With them go the `changes` that were made to the folder."""
+    workspace, fields = _held["workspace"], json.loads(request)
+    assert isinstance(workspace.folder, PageFolder)
+    with speaking(fields.get("lang")):
+        try:
+            ok, data = _own_answer(workspace, call, fields) if call in _CALLS else answer(workspace, call, fields)
+            status = 200 if ok else 400
+        except Exception as error:
+            status, data = 500, fault_data(error)
+    written, workspace.folder.changes = workspace.folder.changes, {}
+    changes = {name: None if each is None else b64encode(each).decode() for name, each in written.items()}
+    return json.dumps({"status": status, "answer": data, "changes": changes})
+
+
+def _own_answer(workspace: Workspace, call: str, fields: Json) -> Reply:
+    try:
+        return Reply(True, _CALLS[call](workspace, Body.checked(fields)))
+    except RulesError as error:
+        return Reply(False, refusal_data(error.diagnostics[0].cause, error.diagnostics[0].fix))
+
+
+def _book(workspace: Workspace, body: Body) -> Json:
+    """Of the text in the editor, with the unsaved texts of its parents."""
+    from rulesdsl.share.rulebook import shown_book
+
+    (path, is_bundled), others = body.document, body.part("others")
+    files = workspace.folder.with_unsaved({workspace.locate(name): others.need(name, str) for name in others.fields})
+    book = shown_book(family_of_text(body.need("text", str), f"{path}.rules" if is_bundled else path, files=files))
+    return {"title": book.title, "markup": book.markup}
+
+
+def _admit(workspace: Workspace, body: Body) -> Json:
+    """Checks a file from the user's computer, and gives the `path` and `data` that it would have here."""
+    from rulesdsl.share.game import visible_name
+
+    # Notepad and phones add `.txt`. A download has lost its folder, so it goes back where its namesake is.
+    name, data = visible_name(printable(body.need("name", str))).removesuffix(".txt"), body.binary("data")
+    paths = {fold(path.name): path.relative_to(workspace.root).as_posix() for path in workspace.folder.walk()}
+    if name.lower().endswith(".toml"):
+        data = _party_here(data, name, paths)
+    elif name.lower().endswith(SUFFIXES):
+        check_size(data, name)
+        Workspace(PageFolder({name: data})).read(name)
+    else:
+        cause = Message("`{name}` is neither a rule file nor a party file.", name=body.need("name", str))
+        hint = Message("Rules end in `.rules` or `.md`, and a party in `.toml`.")
+        raise RulesError.of("file", cause, hint + Message("To bring in a spreadsheet's tables, drop it on the text."))
+    return {"path": paths.get(fold(name), name), "data": b64encode(data).decode()}
+
+
+def _party_here(data: bytes, name: str, paths: dict[str, str]) -> bytes:
+    """The path of its rules was one on the user's computer."""
+    from rulesdsl.party.document import read_document
+    from rulesdsl.share.game import party_following
+
+    rules = read_document(data, name).rules
+    if not rules or bundled_name(rules.value):
+        return data
+    file = PurePosixPath(rules.value.replace("\\", "/")).name
+    return party_following(data, name, paths.get(fold(file), file))
+
+
+_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {"book": _book, "admit": _admit}

@@ -1,0 +1,24 @@
+"""A ruleset's rulebook, as the markup and the style of a shadow tree. There its headings' ids can't meet the page's."""
+
+import re
+from typing import NamedTuple
+
+from rulesdsl.book.contents import rulebook
+from rulesdsl.forks import Family
+from rulesdsl.messages import language
+from rulesdsl.render.documents.page import page_text
+
+
+class ShownBook(NamedTuple):
+    title: str
+    style: str
+    markup: str
+
+
+def shown_book(family: Family) -> ShownBook:
+    """Raises RulesError if the rules don't compile."""
+    document = rulebook(family, language())
+    parts = re.search("<style>(.*?)</style>.*?<body>(.*)</body>", page_text(document), re.DOTALL)
+    assert parts
+    style = re.sub(r"(:root|\bhtml)(?= \{)", ":host", parts[1]).replace("body {", "article {")
+    return ShownBook(document.title, style, f'<div lang="{document.language}">{parts[2]}</div>')
