@@ -276,12 +276,11 @@ def odds_query(game: Game, rule: Rule, of: str | None = None, given: str | None 
 
 
 def prepare(game: Game) -> None:
-    """Compiles a ruleset's first rules now, so that a program's first roll or odds are as quick as the next."""
+    """Plans a ruleset's first rules now, so that a program's first odds are as quick as the next."""
     for rule in islice(game.ruleset.rules.values(), _PLANS_KEPT):
-        nodes = (node for value in rule.values for root in expressions(value) for node in walk(root))
-        if rule.result is not None and not any(islice(nodes, _SMALL_RULE, None)):
+        nodes = walk(*[root for value in rule.values for root in expressions(value)])
+        if rule.result is not None and len(nodes) <= _SMALL_RULE:
             with suppress(RecursionError):
-                game.resolver(rule)
                 suspects(game, rule)
                 odds_query(game, rule).joint.plan({})
 

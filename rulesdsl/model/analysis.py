@@ -16,9 +16,9 @@ from rulesdsl.pools.die import Die
 Swap = Callable[[Node], Node | None]
 
 
-def walk(node: Node) -> list[Node]:
-    """A node and all below it, the lines of a Gather included."""
-    found, waiting = [], [node]
+def walk(*roots: Node) -> list[Node]:
+    """The nodes and all below them, the lines of a Gather included."""
+    found, waiting = [], list(roots)
     while waiting:
         found.append(node := waiting.pop())
         waiting += node.operands
@@ -63,7 +63,7 @@ def multiple(node: Node) -> tuple[int, Node] | None:
 
 def dice_written(roots: Iterable[Node]) -> set[Die | None]:
     """The kinds of dice, with None for one whose sides vary."""
-    return {part.op.die for node in roots for part in walk(node) if isinstance(part.op, nodes.RollDice)}
+    return {part.op.die for part in walk(*roots) if isinstance(part.op, nodes.RollDice)}
 
 
 def origins(dice: Node, value_at: Callable[[int], Value | None]) -> Iterator[Node]:
@@ -177,12 +177,12 @@ def _may_be_zero(node: Node) -> bool:
     return not (node.is_constant and node.value)
 
 
-def rolls(node: Node) -> bool:
-    return any(traits(part).rolls for part in walk(node))
+def rolls(*roots: Node) -> bool:
+    return any(traits(part).rolls for part in walk(*roots))
 
 
 def value_rolls(value: Value) -> bool:
-    return any(map(rolls, expressions(value)))
+    return rolls(*expressions(value))
 
 
 def dice_turns(values: Iterable[Value]) -> dict[int, tuple[str, bool]]:
@@ -206,8 +206,8 @@ def answers_of(values: Sequence[Value], table: Value) -> list[tuple[Node, ...]]:
     return list(zip(*(picks or [table.start.operands[table.table.subjects :]]), strict=True))
 
 
-def may_fail(node: Node) -> bool:
-    return any(traits(part).fails for part in walk(node))
+def may_fail(*roots: Node) -> bool:
+    return any(traits(part).fails for part in walk(*roots))
 
 
 def harmless(node: Node) -> bool:
@@ -217,11 +217,11 @@ def harmless(node: Node) -> bool:
 
 def fallible(values: Sequence[Value]) -> list[Value]:
     """The values that can make a roll fail, whether or not anything reads them."""
-    return [it for it in values if any(map(may_fail, expressions(it))) or (it.kind == "ask" and it.start and it.bounds)]
+    return [it for it in values if may_fail(*expressions(it)) or (it.kind == "ask" and it.start and it.bounds)]
 
 
 def slots_read(roots: Iterable[Node]) -> set[int]:
-    return {part.op.number for node in roots for part in walk(node) if isinstance(part.op, nodes.Slot)}
+    return {part.op.number for part in walk(*roots) if isinstance(part.op, nodes.Slot)}
 
 
 def uses(value: Value) -> set[int]:

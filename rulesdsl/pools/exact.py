@@ -24,6 +24,7 @@ from rulesdsl.pools.solvers.face_by_face import face_by_face
 from rulesdsl.pools.solvers.fold import MixedRadix, by_folding, foldable
 from rulesdsl.pools.solvers.formulas import by_formula
 from rulesdsl.pools.walk.listing import by_listing
+from rulesdsl.pools.walk.pairings import by_difference
 from rulesdsl.pools.walk.solver import Walk
 from rulesdsl.pools.walk.sources import is_marked
 from rulesdsl.pools.walk.suits import by_shape, is_of_symbols, sees_symbols
@@ -61,6 +62,8 @@ def _of_layout(layout: PoolLayout, queries: tuple[Any, ...], budget: Budget) -> 
     budget.spend(100)
     if listed := by_listing(layout, queries, budget):
         return listed
+    if paired := by_difference(queries, lambda fewer: _of_layout(layout, fewer, budget)):
+        return paired
     if any(isinstance(each, Formula) for each in queries):
         return Walk(layout, queries, distribution, budget).joint()
     readings = tuple([each.reading for each in queries if isinstance(each.reading, Reading)])

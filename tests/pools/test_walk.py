@@ -94,6 +94,28 @@ def test_odds_and_witnesses(seed):
     assert tuple(each.of(dice) for each in asked) == wanted
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_counts_of_pairs_won_and_lost(seed):
+    random = Random(seed)
+    layout = PoolLayout(((0, recipe(random)), (1, recipe(random)))) if seed % 3 else hands(random)
+    sides = source(random, seed % 2), source(random, 0)
+    asked = [
+        Query(Made(operations.Pairs(comparator), sides[:: random.choice([1, 1, -1])]), Reading("size"))
+        for comparator in random.choices(list(operations.COMPARISONS), k=5)
+    ]
+    assert_agrees(layout, asked, Walk(layout, asked, distribution, Budget()).joint())
+    assert_agrees(layout, asked, distribution(layout, tuple(asked), Budget()))
+
+
+def test_losses_cost_little_more_than_wins():
+    layout, spent = PoolLayout(((0, Fresh(((numbered(6), 8),))), (1, Fresh(((numbered(6), 7),))))), []
+    won, lost = (Query(Made(operations.Pairs(each), (0, 1)), Reading("size")) for each in (">", "<="))
+    for asked in ((won,), (won, lost)):
+        distribution(layout, asked, budget := Budget())
+        spent.append(budget.spent)
+    assert spent[1] < 1.5 * spent[0]
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_suits_apart_from_numbers(seed):
     random = Random(seed)

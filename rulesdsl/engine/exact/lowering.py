@@ -90,10 +90,9 @@ def lower_rule(
         shown = analysis.needed_for(values, read.union(*map(analysis.uses, unread.values())))
         values = [each if each.slot in shown else unread.get(each.slot, each) for each in values]
     needed = analysis.needed_for(values, [*read, *also])
-    reads = [part.slot for node in roots for part in analysis.walk(node)]
+    reads = [part.slot for part in analysis.walk(*roots)]
     for slot in needed:
-        parts = [part.slot for node in analysis.expressions(values[slot]) for part in analysis.walk(node)]
-        reads += [each for each in parts if each != slot]
+        reads += [each for part in analysis.walk(*analysis.expressions(values[slot])) if (each := part.slot) != slot]
     read_once = _once_in(reads)
     stocks = {} if carry.stocks or not game.ruleset.decks else stocks_for(game.ruleset, values, needed, roots)
     stocks = {deck: evolve(stock, is_put_back=True) for deck, stock in stocks.items()} if put_back else stocks
@@ -311,7 +310,7 @@ class Lowerer:
     def _in_pairs(self, node: Node, varies: Sequence[frozenset[int]]) -> Node:
         """Where order is free, the operands that are known first are combined first."""
         graph, order = self.graph, list(range(len(node.operands)))
-        if not isinstance(node.op, nodes.Multiply) and not any(map(analysis.may_fail, node.operands)):
+        if not isinstance(node.op, nodes.Multiply) and not analysis.may_fail(*node.operands):
             order.sort(key=lambda place: max((graph.producer[each] for each in varies[place]), default=-1))
         so_far = node.operands[order[0]]
         for place in order[1:]:
@@ -328,7 +327,7 @@ class Lowerer:
         which, branches = self.lower(node.operands[0]), node.operands[1:]
         if which.is_constant:
             return self.lower(branches[not which.value if node.op == "if" else which.value])
-        if any(map(analysis.rolls, branches)):
+        if analysis.rolls(*branches):
             place = applied(bool, node.span, which) if node.op == "if" else which
             return self._subplan(place, branches[::-1] if node.op == "if" else branches)
         if all(map(analysis.harmless, branches)):

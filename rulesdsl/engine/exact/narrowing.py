@@ -61,23 +61,30 @@ def narrowed(game: Linker, values: Sequence[Value], roots: Sequence[Node], slots
         return node._replace(op=op, operands=tuple(operands))
 
     def note(found: Iterable[Node]) -> None:
-        for node in (part for root in found for part in analysis.walk(root)):
-            if isinstance(node.op, nodes.Output):
-                parts[node.operands[0].number].add(node.op.place)
-            elif node.slot is not None:
-                needed.add(node.slot)
+        for node in found:
+            if isinstance(op := node.op, nodes.Slot):
+                needed.add(op.number)
+            elif isinstance(op, nodes.Output):
+                parts[node.operands[0].number].add(op.place)
 
-    roots, values = [analysis.rewrite(root, lambda it: narrow(it, ())) for root in roots], list(values)
-    note(roots)
+    if _has_calls(found := analysis.walk(*roots)):
+        roots = [analysis.rewrite(root, lambda it: narrow(it, ())) for root in roots]
+        found = analysis.walk(*roots)
+    note(found)
+    values = list(values)
     for value in reversed(values):
         if value.slot in needed and value.kind not in GIVEN:
-            if any(isinstance(it.op, _CALLS) for root in analysis.expressions(value) for it in analysis.walk(root)):
+            if _has_calls(found := analysis.walk(*analysis.expressions(value))):
                 wanted = parts[value.slot]
                 value = analysis.rewrite_value(value, lambda it: narrow(it, wanted), value.slot, value.name)  # noqa: B023
-                values[value.slot] = value
-            note(analysis.expressions(value))
+                values[value.slot], found = value, analysis.walk(*analysis.expressions(value))
+            note(found)
             needed.add(value.slot if value.reply is None else value.reply)
-    return Narrowed(values, roots, {slot for slot in needed if values[slot].kind in GIVEN})
+    return Narrowed(values, list(roots), {slot for slot in needed if values[slot].kind in GIVEN})
+
+
+def _has_calls(found: Iterable[Node]) -> bool:
+    return not {type(node.op) for node in found}.isdisjoint(_CALLS)
 
 
 def _reads(
@@ -112,8 +119,8 @@ def live_inputs(game: Linker, loop: nodes.Loop) -> set[int]:
     def work() -> set[int]:
         values = [*scene.round.values, *probe.workings]
         things = [*can_fail(scene.round), *probe.wanted, *probe.tried, *filter(None, [scene.until])]
-        live = set(loop.wanted or ())
-        while more := _reads(game, values, things, (scene.carried.get(slot, slot) for slot in live)) - live:
+        live = {*(loop.wanted or ()), *_reads(game, values, things)}
+        while more := _reads(game, values, (), (scene.carried.get(slot, slot) for slot in live)) - live:
             live |= more
         return live
 

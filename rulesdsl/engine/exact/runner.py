@@ -161,6 +161,8 @@ class Runner:
 
     def _memoised(self, plan: Plan, stage: Stage, fixed: tuple[Any, ...], joined: list[Table]) -> Table:
         """A table is never changed, and its entry keeps those that it came from alive, so identity is a sound key."""
+        if self.chains and len(joined) > len(plan.joins) == 1 and stage is plan.leaders[-1][1]:
+            return self._with_followers(stage, fixed, joined)  # It puts a scene's state together, and none comes twice.
         key, budget = (stage, fixed, *map(id, joined)), self.budget
         known: tuple[Table, int, list[Table]] | None = plan.memo.get(key)
         is_paid = False

@@ -3,11 +3,10 @@
 A state holds only the tracks and fields that can matter. One plan gives a round's odds from any of them.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import repeat
 from math import gcd, lcm
-from operator import floordiv
 from typing import Any, NamedTuple
 
 from rulesdsl.engine import failures
@@ -166,8 +165,9 @@ class MarkovChain:
         return self.numbers[*(given[slot] for slot in self.slots), *decks, *[solver.faces] * bool(solver.faces)]
 
     def _inputs_at(self, number: int) -> list[Any]:
-        for slot, held in zip(self.slots, self.states[number], strict=False):
-            self.inputs[slot] = held
+        state = self.states[number]
+        for place, slot in enumerate(self.slots):
+            self.inputs[slot] = state[place]
         return self.inputs
 
     def ended(self, number: int) -> bool:
@@ -221,8 +221,11 @@ class MarkovChain:
         self.budget.spend(2 * len(table) + (_STATE_STEPS if runner.counting else 20))
         self.budget.foresee(memory_bytes=_STATE_BYTES * len(self.states) + _TRANSITION_BYTES * self.transitions)
         common = gcd(*table.values()) if runner.counting else 1
-        weights = map(floordiv, table.values(), repeat(common)) if common > 1 else table.values()
-        row = dict(zip(map(self.numbers.__getitem__, table), weights, strict=True))
+        numbers = self.numbers
+        if common > 1:
+            row = {numbers[state]: weight // common for state, weight in table.items()}
+        else:
+            row = {numbers[state]: weight for state, weight in table.items()}
         return Transitions(row, sum(row.values()) if runner.counting else 1, more | failed, found)
 
     def _extended(self, outputs: State, faces: Sequence[tuple[str, Any]]) -> State:
@@ -246,9 +249,8 @@ class MarkovChain:
         for number, turn in self._visited(waiting):
             if turn:
                 rows[number] = turn.next
-                if not seen.issuperset(turn.next):
-                    waiting += [each for each in turn.next if each not in seen]
-                    seen.update(turn.next)
+                waiting += (new := [each for each in turn.next if each not in seen])
+                seen.update(new)
         try:
             return chains.absorbed(rows, start, self.budget, timed)
         except chains.Trapped:
@@ -256,8 +258,9 @@ class MarkovChain:
 
     def step(self, mass: Mapping[int, Any], round_: int, failed: Failed) -> tuple[dict[int, Any], dict[int, Any], int]:
         """The states that have ended; those that follow the others; and by how much the second were scaled."""
-        runner, turns = self.runner, dict(self._visited(list(mass)))
-        going = [(mass[number], turn) for number, turn in turns.items() if turn]
+        runner, turns = self.runner, self.turns
+        deque(self._visited([number for number in mass if number not in turns]), maxlen=0)
+        going = [(weight, turn) for number, weight in mass.items() if (turn := turns[number])]
         scale = lcm(*[turn.total for _, turn in going])
         size = going[0][0].bit_length() if going and runner.counting else 2_000
         cost = 1 + size * (30 + scale.bit_length()) // 40_000
@@ -271,7 +274,7 @@ class MarkovChain:
                     runner.fail(failed, failure, weight * runner.in_round(round_, ways))
             for number, ways in row.items():
                 after[number] = after.get(number, 0) + share * ways
-        return {number: mass[number] for number, turn in turns.items() if not turn}, after, scale
+        return {number: weight for number, weight in mass.items() if not turns[number]}, after, scale
 
     def _probed(self, mass: Mapping[int, Any], round_: int, found: Table) -> None:
         for number, weight in mass.items():

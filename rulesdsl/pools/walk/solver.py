@@ -14,14 +14,14 @@ from rulesdsl.pools.layout import Formula, Made, PoolLayout, Query, Source, quer
 from rulesdsl.pools.operations import Pairs, Unblocked
 from rulesdsl.pools.recipe import Joint, Reading
 from rulesdsl.pools.solvers.compositions import Solver
-from rulesdsl.pools.walk.circuit import Lazy, Machine, Step, Wire, fixed, gate, in_turns
+from rulesdsl.pools.walk.circuit import Lazy, Machine, Wire, fixed, gate, in_turns
+from rulesdsl.pools.walk.pairings import Asked, as_losses
 from rulesdsl.pools.walk.pieces import Counts, counts_of, measured, terms_of
 from rulesdsl.pools.walk.sources import Sources, WalkTurn
 from rulesdsl.pools.weights import Weights, unpack
 
 State = tuple[int, ...]
 """That of each machine."""
-Asked = Query | Formula
 Extra = Callable[[dict[int, Counts]], Wire]
 """A query of the caller's own, given the pools of the layout."""
 
@@ -30,8 +30,6 @@ _SMALL_CAP = 3
 _VALUES = 3
 """That a wire takes, as a guess."""
 _SHORT_WALK = 5_000
-_SIZE = Reading("size")
-_LOSSES: dict[object, Pairs] = {Pairs(">"): Pairs("<"), Pairs(">="): Pairs("<=")}
 
 
 class _Packed(NamedTuple):
@@ -63,7 +61,7 @@ class Walk:
     def __init__(
         self, layout: PoolLayout, asked: Sequence[Asked], solve: Solver, budget: Budget, every_hand: bool = False
     ) -> None:
-        self._asked = asked = [_mirrored(each) if isinstance(each, Query) else each for each in asked]
+        self._asked = asked = list(map(as_losses, asked))
         self._queries = [query for each in asked for query in queries_in(each)]
         read = {part for query in self._queries for part in source_parts(query.source) if isinstance(part, int)}
         # A hand that nobody looks at leaves the odds of the others as they were. Dice are rolled, since they may fail.
@@ -102,7 +100,7 @@ class Walk:
             route = self._route(descending, backwards, packs, extra)
             routes.append((effort := route.effort(), route))
             # One wire for each query is as few as any order holds, and a short walk is over before another is planned.
-            is_narrow = effort <= (len(route.turns) + 1) * _VALUES ** len(route.machines)
+            is_narrow = effort <= (len(route.turns) + 1) * _VALUES ** sum([each.start >= 0 for each in route.machines])
             if is_narrow or effort * self.sources.breadth < _SHORT_WALK:
                 break
         return min(routes, key=lambda each: each[0])[1]
@@ -145,7 +143,7 @@ class Walk:
         each: int,
     ) -> dict[State, Weights]:
         floor = packed.floors.get(at, 0) if packed else 0
-        follow = _follower([machine.turn(at) for machine in machines])
+        follow = _follower(machines, at)
         ways, unit, span = Lazy(turn.ways), turn.unit, turn.span
         after: defaultdict[State, Weights] = defaultdict(dict)
         steps, per_target = 60 * len(machines), 3 + len(machines) // 2
@@ -196,7 +194,7 @@ class Walk:
         first = tuple([machine.start for machine in machines])
         paths: dict[tuple[State, int], Any] = {(first, left): None for left in self.sources.start}
         for at, turn in enumerate(turns):
-            follow, ways = _follower([machine.turn(at) for machine in machines]), Lazy(turn.ways)
+            follow, ways = _follower(machines, at), Lazy(turn.ways)
             after: dict[tuple[State, int], Any] = {}
             for (state, left), path in paths.items():
                 options = ways[left // turn.unit % turn.span]
@@ -216,36 +214,36 @@ class Walk:
         return piles
 
 
-def _follower(steps: list[Step]) -> Callable[[State, int], tuple[State, int]]:
-    """As a Step, for all the machines together. No more than one has a sum."""
-    known: list[dict[tuple[int, int], tuple[int, int]]] = [{} for _ in steps]
+def _follower(machines: list[Machine], turn: int) -> Callable[[State, int], tuple[State, int]]:
+    """The Step of all the machines together. No more than one has a sum."""
+    starts = tuple([machine.start for machine in machines])
+    if starts.count(0) == 1:  # The others had their answers from the start, so no move comes twice.
+        place = starts.index(0)
+        only, before, after = machines[place].turn(turn), starts[:place], starts[place + 1 :]
 
-    def follow_one(state: State, count: int) -> tuple[State, int]:
-        reached, added = steps[0](state[0], count)
-        return (reached,), added
+        def follow_one(state: State, count: int) -> tuple[State, int]:
+            reached, added = only(state[place], count)
+            return before + (reached,) + after, added  # noqa: RUF005 (the quicker spelling)
+
+        return follow_one
+    steps = [machine.turn(turn) for machine in machines]
+    known: list[defaultdict[int, dict[int, tuple[int, int]]]] = [defaultdict(dict) for _ in steps]
 
     def follow(state: State, count: int) -> tuple[State, int]:
         reached, added = [], 0
         for place, own in enumerate(state):
-            if (found := known[place].get((own, count))) is None:
-                found = known[place][own, count] = steps[place](own, count)
-            reached.append(found[0])
-            added += found[1]
+            if own not in (moves := known[place][count]):
+                moves[own] = steps[place](own, count)
+            then, more = moves[own]
+            reached.append(then)
+            added += more
         return tuple(reached), added
 
-    return follow_one if len(steps) == 1 else follow
+    return follow
 
 
 def _may_give(values: dict[int, Any], state: int, wanted: Any) -> bool:
     return state >= 0 or bool(values[state] == wanted)
-
-
-def _mirrored(query: Query) -> Query:
-    """To count the pairs that one pool wins, count those that the other loses: dice with no partner never do."""
-    source, reading = query
-    if isinstance(source, Made) and reading == _SIZE and source.operation in _LOSSES:
-        return Query(Made(_LOSSES[source.operation], source.parts[::-1]), reading)
-    return query
 
 
 def _viewed(query: Query) -> Source:
