@@ -4,6 +4,7 @@ the arguments and options that several commands take."""
 import os
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from rulesdsl.cli.placeholders import with_placeholders
-from rulesdsl.messages import Message, say
+from rulesdsl.messages import Message, captioned, say
 from rulesdsl.messages.catalogue import LANGUAGES
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -72,11 +73,11 @@ class Command(_LazyHelp, click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = (each.get_help_record(ctx) for each in self.params if isinstance(each, click.Option))
-        with formatter.section(say("Options")):
+        with section(formatter, say("Options")):
             formatter.write_dl(list(filter(None, records)))
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section(say("Examples")):
+        with section(formatter, say("Examples")):
             formatter.write("".join(f"  {line}\n" for line in self.examples))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -94,6 +95,11 @@ class Command(_LazyHelp, click.Command):
         if extra and not ctx.resilient_parsing:
             raise click.UsageError(say("`{word}` is one word too many.", word=extra[0]), ctx)
         return extra
+
+
+def section(formatter: click.HelpFormatter, title: str) -> AbstractContextManager[None]:
+    """click adds the colon, but not the space that may go before it."""
+    return formatter.section(captioned(title).removesuffix(":"))
 
 
 def _options_first(args: list[str], valued: set[str]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import click
 
 from rulesdsl import __version__
-from rulesdsl.cli.declare import Command, CommandOption
+from rulesdsl.cli.declare import Command, CommandOption, section
 from rulesdsl.cli.languages import take_language, usual_language
 from rulesdsl.cli.terminal import prepare, report, warn
 from rulesdsl.errors import RulesError
@@ -65,7 +65,7 @@ class CommandGroup(Command, click.Group):
         return super().resolve_command(ctx, args)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section(say("Commands")):
+        with section(formatter, say("Commands")):
             formatter.write_dl([(name, str(line)) for name, line in COMMANDS.items()])
         super().format_epilog(ctx, formatter)
 

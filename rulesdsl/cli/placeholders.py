@@ -11,6 +11,7 @@ PLACEHOLDERS = {
         Message("CODE"),
         Message("COMMAND"),
         Message("CONDITION"),
+        Message("DIR"),
         Message("EXPR"),
         Message("FACES"),
         Message("FIELD"),

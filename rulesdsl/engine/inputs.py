@@ -19,7 +19,8 @@ from rulesdsl.model.naming import shown_as
 from rulesdsl.words import fold, nearest
 
 _MOST_HINTS = 50
-_FLAGS = dict.fromkeys(("true", "yes", "oui", "1"), True) | dict.fromkeys(("false", "no", "non", "0"), False)
+_FLAGS = dict.fromkeys(("true", "yes", "vrai", "oui", "1"), True)
+_FLAGS |= dict.fromkeys(("false", "no", "faux", "non", "0"), False)
 _NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
 _FACE_BREAK = re.compile(r"\s*[,;]\s*|(?<=[0-9])\s+(?=-?[0-9])")
 _ONE_VALUE = Message("Only `odds`, `balance` and `diff` take several values at once.")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from rulesdsl.messages import say
+from rulesdsl.messages import captioned
 from rulesdsl.model.nodes import Line
 from rulesdsl.model.rules import Rule, Ruleset, Value
 from rulesdsl.model.types import Characters, Options, Type
@@ -66,7 +66,7 @@ def titled(name: str, text: str) -> str:
     """`Miss: No luck.`, but `Critical! It goes well.`"""
     if not name or not text:
         return name or text
-    return f"{name} {text}" if ends_a_sentence(name) else say("{name}: {text}", name=name, text=text)
+    return f"{name} {text}" if ends_a_sentence(name) else captioned(name, text)
 
 
 def ends_a_sentence(name: str) -> bool:

@@ -8,7 +8,7 @@ from rulesdsl.diff.comparison import RESULT, Comparison, Shifts, Subject
 from rulesdsl.diff.report import Report, RuleReport
 from rulesdsl.errors import Span
 from rulesdsl.forks.changes import LineChange
-from rulesdsl.messages import Message, Plural, listing, say
+from rulesdsl.messages import Message, Plural, captioned, figure, listing, say
 from rulesdsl.model import Plain
 from rulesdsl.model.naming import Names
 from rulesdsl.model.sheets import SHEET_RULE
@@ -17,7 +17,7 @@ from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import Case, chart_of
 from rulesdsl.render.odds.tables import NEVER
 from rulesdsl.render.odds.text import shortened
-from rulesdsl.render.text import PLAIN, Cell, Pen, clipped, columns, input_words, value_text
+from rulesdsl.render.text import PLAIN, Cell, Pen, clipped, columns, each_of, inputs_text, value_text
 from rulesdsl.words import spoken
 
 _MOST_LINES = 12
@@ -99,7 +99,7 @@ def _change(pen: Pen, change: LineChange) -> Iterator[str]:
     if change.moved and change.kind == "rule":
         done = Message("now the default rule")
     place = f"  ({span.source.path}:{span.line})" if span else ""
-    yield f"{pen(change.name)}: {done}{pen(place, 'dim')}"
+    yield captioned(pen(change.name), done) + pen(place, "dim")
     same = change.old == change.new
     for sign, text, style in (("-", None if same else change.old, "red"), (" " if same else "+", change.new, "green")):
         lines = text.split("\n") if text else []
@@ -121,7 +121,7 @@ def _comparison(
     if rule.verdict == "changed" and (comparison.old_problem or comparison.new_problem):
         tabled, following = [], []
     inputs = {**comparison.inputs, **({} if following else comparison.answers)}
-    given = ", ".join(input_words(inputs)) or say("its defaults")
+    given = inputs_text(inputs) or say("its defaults")
     title = say("{rule} with {inputs}", rule=rule.names.rule(rule.name), inputs=given)
     if rule.name.startswith(SHEET_RULE):
         title = say("The sheet {sheet} with {inputs}", sheet=spoken(rule.name.removeprefix(SHEET_RULE)), inputs=given)
@@ -131,7 +131,7 @@ def _comparison(
         for remark, only in ((old, rule.only_old), (new, rule.only_new))
         if (names := [name for name in inputs if name in only or name.partition(".")[0] in only])
     ]
-    yield pen(title, "bold") + (pen(f"  ({'; '.join(one_sided)})", "dim") if one_sided else "")
+    yield pen(title, "bold") + (pen(f"  ({each_of(one_sided)})", "dim") if one_sided else "")
     problems = list(_problems(pen, comparison))
     key = (*problems, *((each.subject, each.values) for each in tabled))
     if rule.verdict == "changed" and shown.setdefault(key, title) != title:
@@ -186,7 +186,7 @@ def _table(pen: Pen, shifts: Shifts, comparison: Comparison, names: Names) -> li
         rows.append(row(label, before, after, figures.shift_text(new - old)))
     if both and shifts.subject.kind != "effect" and all(type(each.value) is int for each in shifts.values):
         old_mean, new_mean = (figures.mean_and_spread(each)[0] for each in old_and_new(shifts, int))
-        moved = f"{new_mean - old_mean:+.2f}" if abs(new_mean - old_mean) >= 0.005 else ""
+        moved = figure(f"{new_mean - old_mean:+.2f}") if abs(new_mean - old_mean) >= 0.005 else ""
         rows.append(row(say("mean"), figures.number_text(old_mean), figures.number_text(new_mean), moved))
     return columns(rows, (1, 2, 3), widest=72)
 

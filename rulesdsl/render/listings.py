@@ -5,11 +5,12 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from rulesdsl.engine.values import plain, written
-from rulesdsl.messages import say
+from rulesdsl.messages import Message, captioned, say
 from rulesdsl.model import Characters, Options, Rule, Ruleset, Type, Value
 from rulesdsl.model.naming import in_full
 from rulesdsl.render.text import BLANK, PLAIN, Cell, Pen, clipped, columns
-from rulesdsl.words import spoken
+
+_FOLDERS = {"": Message("Rulesets"), "games": Message("Games"), "house": Message("House"), "scenes": Message("Scenes")}
 
 
 class BundledRuleset(NamedTuple):
@@ -20,11 +21,16 @@ class BundledRuleset(NamedTuple):
     path: str
 
 
+def shelf_line(description: str) -> str:
+    """What a bundled ruleset says of itself. The catalogues have these lines too."""
+    return in_full(Message(description).translated())
+
+
 def bundled_text(rulesets: Sequence[BundledRuleset], pen: Pen = PLAIN) -> str:
     rows: list[Sequence[Cell]] = []
     for folder, group in groupby(sorted(rulesets, key=lambda each: each.folder), lambda each: each.folder):
-        rows.append([pen.cell(spoken(folder.replace("-", " ")).capitalize() or say("Rulesets"), "bold")])
-        rows += [[pen.cell(f"  {each.name}", "cyan"), pen.cell(in_full(each.description))] for each in group]
+        rows.append([pen.cell(str(_FOLDERS.get(folder, folder)), "bold")])
+        rows += [[pen.cell(f"  {each.name}", "cyan"), pen.cell(shelf_line(each.description))] for each in group]
         rows.append([])
     hint = say("`rulesdsl list NAME` shows the rules of one; `rulesdsl roll NAME` rolls it.")
     return "\n".join([*columns(rows), hint])
@@ -83,11 +89,8 @@ def _of_kind(rule: Rule, kind: str) -> list[Value]:
 
 
 def _titled(pen: Pen, name: str, remark: str, description: str) -> str:
-    return (
-        pen(name, "bold")
-        + pen(remark and f" {remark}", "dim")
-        + (pen(f": {in_full(description)}") if description else "")
-    )
+    title = pen(name, "bold") + pen(remark and f" {remark}", "dim")
+    return captioned(title, pen(in_full(description))) if description else title
 
 
 def _lines(pen: Pen, values: Sequence[Value]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulesdsl.engine.sheets import Order, SheetChange, SheetState, Turn
-from rulesdsl.messages import Message, Plural, english, say
+from rulesdsl.messages import Message, Plural, captioned, english, say
 from rulesdsl.model import Value
 from rulesdsl.model.naming import about, label, shown_name
 from rulesdsl.model.sheets import is_status
@@ -82,7 +82,7 @@ def changes_text(changes: Sequence[SheetChange], pen: Pen = PLAIN) -> str:
             old, new = (value_text(each, value.type) for each in both)
             mark = "= " * (value.kind != "field")
             rows.append((pen.cell(mark + label(value)), joined([pen.cell(f"{old} →"), pen.cell(new, "bold")])))
-        lines += [pen(f"{change.character}:", "bold"), *(f"  {line}" for line in columns(rows))]
+        lines += [pen(captioned(change.character), "bold"), *(f"  {line}" for line in columns(rows))]
         for status in (values[name] for name, _ in change.gained):
             now = Message("now {status}: {text}") if about(status) else Message("now {status}")
             lines.append(f"  {now.given(status=pen(shown_name(status), 'yellow'), text=pen(about(status)))}")

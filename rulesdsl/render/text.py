@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rich.cells import cell_len, chop_cells
 
 from rulesdsl.engine.values import Shown, written
-from rulesdsl.messages import say
+from rulesdsl.messages import captioned, say
 from rulesdsl.model import Type
 from rulesdsl.model.naming import NO_NAMES, Names, shown_option
 from rulesdsl.words import printable, spoken
@@ -100,6 +100,8 @@ def value_text(value: Shown | tuple[Any, ...] | None, type_: Type | None = None)
         return " ".join([spoken(str(each)) for each in value]) or say("none")
     if isinstance(value, str) and type_ != "text" and (type_ or value.isidentifier()):
         return shown_option(value, type_)
+    if isinstance(value, bool):
+        return say("true") if value else say("false")
     return written(value)
 
 
@@ -108,12 +110,22 @@ def all_of(clauses: Sequence[str]) -> str:
     return reduce(lambda one, other: say("{others} and {last}", others=one, last=other), clauses) if clauses else ""
 
 
+def each_of(clauses: Sequence[str]) -> str:
+    """`a is 1, b is 2; c is 3`"""
+    return reduce(lambda one, other: say("{others}; {last}", others=one, last=other), clauses)
+
+
 def input_words(inputs: Mapping[str, Shown]) -> list[str]:
     """Inputs as they are typed: `skill=2`, `helped`."""
     return [name if value is True else f"{name}={written(value)}" for name, value in inputs.items()]
 
 
+def inputs_text(inputs: Mapping[str, Shown]) -> str:
+    """`skill=2, helped`, for people."""
+    return ", ".join(input_words({name: say("false") if value is False else value for name, value in inputs.items()}))
+
+
 def heading(pen: Pen, ruleset: str, rule: str, inputs: Mapping[str, Shown], names: Names = NO_NAMES) -> str:
     """`heist: action with skill=2, helped`"""
-    title = pen(f"{names.game(ruleset)}: ") + pen(names.rule(rule), "bold")
-    return say("{rule} with {inputs}", rule=title, inputs=pen(", ".join(input_words(inputs)))) if inputs else title
+    title = captioned(pen(names.game(ruleset)), pen(names.rule(rule), "bold"))
+    return say("{rule} with {inputs}", rule=title, inputs=pen(inputs_text(inputs))) if inputs else title

@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from rulesdsl.files import Memory
 from rulesdsl.forks.new_files import new_fork, new_game
 from rulesdsl.loader import bundled, family_of_text, read_family
-from rulesdsl.model.naming import in_full
+from rulesdsl.messages import say
+from rulesdsl.render.listings import shelf_line
 from rulesdsl.service.protocol import Body, Json
 from rulesdsl.service.workspace import Saved, Stored, Workspace, WorkspaceFile, bundled_path
 from rulesdsl.syntax.formatting.printer import quoted
@@ -27,19 +28,16 @@ def contents(workspace: Workspace, _: Body) -> Json:
         "key": sha256(ascii((str(workspace.root), workspace.only and workspace.first)).encode()).hexdigest()[:16],
         "files": files,
         "complete": complete,
-        "shelf": _shelf(),
+        "shelf": [{"name": name, "description": shelf_line(line)} for name, line in _shelf().items()],
         "first": first and first._asdict(),
         "named": workspace.first is not None,
     }
 
 
 @cache
-def _shelf() -> list[Json]:
+def _shelf() -> dict[str, str]:
     headings = {name: read_family(name, files=_NO_FILES).heading for name in bundled()}
-    return [
-        {"name": name, "description": heading and in_full(heading.description or "")}
-        for name, heading in headings.items()
-    ]
+    return {name: (heading and heading.description) or "" for name, heading in headings.items()}
 
 
 def open_file(workspace: Workspace, body: Body) -> Json:
@@ -68,16 +66,16 @@ def start_file(workspace: Workspace, body: Body) -> Json:
         return PurePosixPath(next(name for name in names if name not in taken and not workspace.is_taken(name)))
 
     if not body.part("parent").fields:
-        path = free("my_game")
+        path = free(say("my_game"))
         return {"path": str(path), "text": new_game(path.stem)}
     parent, is_bundled = body.part("parent").document
     if is_bundled:
         family, reference = read_family(bundled_path(parent).stem, files=_NO_FILES), parent
-        path = free(f"{parent}_house")
+        path = free(say("{parent}_house", parent=parent))
     else:
         text = workspace.read(parent).text or ""
         family = family_of_text(text, str(workspace.locate(parent)), files=workspace.folder)
-        path = free(f"{PurePosixPath(parent).with_suffix('')}_house")
+        path = free(say("{parent}_house", parent=str(PurePosixPath(parent).with_suffix(""))))
         reference = quoted(PurePosixPath(parent).name)
     return {"path": str(path), "text": new_fork(family, path.stem, reference)}
 

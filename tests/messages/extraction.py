@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from babel.messages.extract import extract_from_dir
 
+from rulesdsl.loader import family_of_text
 from rulesdsl.studio.wording import page_templates, script_templates
 
 SOURCE = Path(__file__).parent.parent.parent / "rulesdsl"
@@ -31,8 +32,14 @@ def python_templates(source):
             yield forms[0].lineno, tuple(each.value for each in forms)
 
 
-READERS = {".py": python_templates, ".js": script_templates, ".html": page_templates}
-PATTERNS = ("**.py", "studio/static/**.js", "studio/static/**.html")
+def shelf_line(rules):
+    """What the list of bundled rulesets says of one."""
+    heading = family_of_text(rules, "shelved.rules").heading
+    yield heading.span.line, (heading.description,)
+
+
+READERS = {".py": python_templates, ".js": script_templates, ".html": page_templates, ".rules": shelf_line}
+PATTERNS = ("**.py", "studio/static/**.js", "studio/static/**.html", "**.rules")
 
 
 def templates(file, keywords, comment_tags, options):
@@ -43,10 +50,15 @@ def templates(file, keywords, comment_tags, options):
 
 class Extracted(NamedTuple):
     file: str
-    template: str
+    forms: tuple[str, ...]
+
+    @property
+    def template(self):
+        return self.forms[0]
 
 
 @cache
 def extracted():
-    found = extract_from_dir(SOURCE, [(pattern, templates) for pattern in PATTERNS])
-    return [Extracted(Path(file).as_posix(), each if isinstance(each, str) else each[0]) for file, _, each, *_ in found]
+    readers = [(pattern, templates) for pattern in PATTERNS]
+    found = (each for folder in (SOURCE, SOURCE.parent / "rulesets") for each in extract_from_dir(folder, readers))
+    return [Extracted(Path(file).as_posix(), (each,) if isinstance(each, str) else each) for file, _, each, *_ in found]

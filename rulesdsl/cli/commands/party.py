@@ -8,6 +8,7 @@ from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.invocation import Inputs, Invocation, faces_of, open_game, read_words, rejoin_inputs
 from rulesdsl.cli.party_rolls import characters_named, open_party, report_warnings, with_characters
 from rulesdsl.cli.party_rules import with_rules
+from rulesdsl.cli.placeholders import with_placeholders
 from rulesdsl.engine.inputs import Character, Situation, name_key
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.rollers import Faces, fresh_seed
@@ -24,8 +25,8 @@ from rulesdsl.words import fold
 
 _ACTIONS = {
     "show": ("show", 0, False),
-    "add": ("add NAME [field=value]...", 1, True),
-    "set": ("set NAME field=value...", 2, True),
+    "add": ("add NAME [FIELD=VALUE]...", 1, True),
+    "set": ("set NAME FIELD=VALUE...", 2, True),
     "remove": ("remove NAME", 1, False),
     "undo": ("undo", 0, False),
 }
@@ -85,11 +86,13 @@ def _action(file: str, words: Sequence[str]) -> tuple[str, list[str]]:
     if action not in _ACTIONS:
         hint = suggest(action, _ACTIONS, Message("The actions are: {names}."))
         if fold(file) in _ACTIONS:
-            hint = Message("The file comes first: `rulesdsl party FILE {usage}`.", usage=_ACTIONS[fold(file)][0])
+            hint = Message(
+                "The file comes first: `rulesdsl party FILE {usage}`.", usage=with_placeholders(_ACTIONS[fold(file)][0])
+            )
         raise RulesError.of("usage", Message("`rulesdsl party` has no action `{word}`.", word=words[0]), hint)
     usage, needed, more = _ACTIONS[action]
     command = shell_command(["rulesdsl", "party", path_word(file)])
-    hint = Message("Write `{command} {usage}`.", command=command, usage=usage)
+    hint = Message("Write `{command} {usage}`.", command=command, usage=with_placeholders(usage))
     if needed and not rest:
         raise RulesError.of("usage", Message("`{action}` needs a character's name.", action=action), hint)
     if len(rest) < needed:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rulesdsl.engine.sweep.balance import NearPoint, Nudge, Worth
 from rulesdsl.engine.sweep.survey import Survey
-from rulesdsl.messages import Message, Plural, say
+from rulesdsl.messages import Message, Plural, figure, say
 from rulesdsl.model.naming import Names
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import axis_names, subject_text
@@ -80,10 +80,10 @@ def nearest_table(survey: Survey, target: Fraction, points: Sequence[NearPoint],
         subject_text(survey.subjects[0], names),
         f"{float(target * 100 if wording.is_chance else target):g}",
     )
-    title = say("{subject}: nearest to a mean of {target}", subject=subject, target=wanted)
+    title = say("{subject}: nearest to a mean of {target}", subject=subject, target=figure(wanted))
     header = [say("mean"), say("off by")]
     if wording.is_chance:
-        title = say("{subject}: nearest to a chance of {target}%", subject=subject, target=wanted)
+        title = say("{subject}: nearest to a chance of {target}%", subject=subject, target=figure(wanted))
         header = [say("chance"), say("points off")]
     rows = [[*axis_names(survey), *header]]
     for inputs, value in points[:shown]:

@@ -6,12 +6,12 @@ from typing import Any
 from rulesdsl.engine.joint import Asked, parts_of
 from rulesdsl.engine.odds import Odds
 from rulesdsl.engine.sweep.survey import Survey
-from rulesdsl.messages import say
+from rulesdsl.messages import figure, say
 from rulesdsl.model.naming import Names
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import subject_text
 from rulesdsl.render.odds.tables import MOST_COLUMNS, NEVER, OddsTable, condition_remarks, why_not
-from rulesdsl.render.text import input_words, value_text
+from rulesdsl.render.text import inputs_text, value_text
 
 _MOST_ROWS = 300
 """Enough for the faces of 5d6."""
@@ -21,7 +21,7 @@ _WIDEST = 130
 def joint_tables(survey: Survey, subject: str, every_value: bool) -> Iterator[OddsTable]:
     """One for each point."""
     for point in survey.points:
-        title = ", ".join(input_words({axis: point.inputs[axis] for axis in survey.axes}))
+        title = inputs_text({axis: point.inputs[axis] for axis in survey.axes})
         if odds := point.odds.get(subject):
             table = _grid(odds, survey.names) or _rows(odds, survey.names, every_value)
             yield table._replace(title=title, remarks=[*table.remarks, *condition_remarks(odds)])
@@ -57,7 +57,7 @@ def _grid(odds: Odds, names: Names) -> OddsTable | None:
     for label, row in zip([*labels[down].values(), say("total")], cells, strict=True):
         texts = (figures.percent_text(each, total, bool(odds.samples)) if each else NEVER for each in (*row, sum(row)))
         rows.append([label, *texts])
-    rows[-1][-1] = "100%"
+    rows[-1][-1] = figure("100%")
     return OddsTable(rows, 1, open_end=say("total") if odds.parts[down].type == "number" else None)
 
 

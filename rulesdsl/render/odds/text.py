@@ -6,7 +6,7 @@ from rulesdsl.engine.odds import Odds
 from rulesdsl.engine.sweep.survey import Point, Survey
 from rulesdsl.engine.values import written
 from rulesdsl.errors import RulesError
-from rulesdsl.messages import Message, Plural, say
+from rulesdsl.messages import Message, Plural, captioned, say
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import Case, Chart, axis_names, survey_chart
 from rulesdsl.render.odds.joint import joint_tables
@@ -153,7 +153,7 @@ def _sweep(survey: Survey, chart: Chart, every_value: bool) -> Iterator[OddsTabl
         for view, rows in views.items():
             cells = {at: cell_texts(chart, found[at], row) for at, row in rows.items()}
             layout = _by_value if tall else _by_key if wordy else _by_point
-            yield layout(survey, f"{name}: {view}", labels, cells)
+            yield layout(survey, captioned(name, view), labels, cells)
     if chart.type == "number":
         summaries = {at: summary(chart, case) for at, case in found.items()}
         table = _by_point(survey, say("{name}: in short", name=name), summary_header(), summaries)
@@ -188,8 +188,8 @@ def _by_key(survey: Survey, title: str, texts: list[str], cells: Mapping[int, li
 def _by_value(survey: Survey, title: str, labels: list[str], cells: Mapping[int, list[str]]) -> OddsTable:
     names = [", ".join(_labels(survey, point)) for point in survey.points]
     rows = [[label, *(each[place] for each in cells.values())] for place, label in enumerate(labels)]
-    header = [", ".join(axis_names(survey)) + ":", *(names[at] for at in cells)]
-    remarks = [f"{names[at]}: {why_not(point)}" for at, point in enumerate(survey.points) if at not in cells]
+    header = [captioned(", ".join(axis_names(survey))), *(names[at] for at in cells)]
+    remarks = [captioned(names[at], why_not(point)) for at, point in enumerate(survey.points) if at not in cells]
     return OddsTable([header, *rows], 1, title, remarks=remarks)
 
 
@@ -206,7 +206,7 @@ def _flags(survey: Survey, chart: Chart) -> OddsTable:
         [*_labels(survey, points[first])[:-1], *(cells.get(first + place, [none])[0] for place in range(len(across)))]
         for first in range(0, len(points), len(across))
     ]
-    reasons = dict.fromkeys(f"{none}: {why_not(point)}" for at, point in enumerate(points) if at not in cells)
+    reasons = dict.fromkeys(captioned(none, why_not(point)) for at, point in enumerate(points) if at not in cells)
     axes = axis_names(survey)
     header = [*axes[:-2], f"{axes[-2]} \\ {axes[-1]}", *across]
     return OddsTable([header, *rows], len(survey.axes) - 1, title, remarks=list(reasons))

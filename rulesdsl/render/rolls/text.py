@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rulesdsl.engine.roll.trace import Face, Trace, ValueTrace
 from rulesdsl.errors import Span
-from rulesdsl.messages import Message, say
+from rulesdsl.messages import Message, captioned, say
 from rulesdsl.model.naming import caption, ends_a_sentence
 from rulesdsl.render.rolls.account import (
     MOST_FACES,
@@ -95,7 +95,7 @@ def _bare(trace: Trace, pen: Pen) -> str:
     account = trace.value_traces[-1]
     faces = f"{faces_cell(pen, account.faces).text} " if account.faces else ""
     result = pen(value_text(trace.result, account.source.type), "bold")
-    line = f"{pen(clipped(trace.ruleset, MOST_TEXT))}: {faces}→ {result}   {seed_text(pen, trace.seed)}"
+    line = captioned(pen(clipped(trace.ruleset, MOST_TEXT)), f"{faces}→ {result}   {seed_text(pen, trace.seed)}")
     return f"{line}\n  {pen(legend, 'dim')}" if (legend := _legend(account.faces)) else line
 
 
@@ -117,7 +117,7 @@ def _rows(pen: Pen, value: ValueTrace, forked: bool) -> Iterator[Sequence[Cell]]
             outcome = joined([pen.cell("→", "dim"), pen.cell(line.outcome)])
             yield pen.cell(f"  {line.label}"), outcome, cited(line.text, line.span)
             if line.description:
-                yield BLANK, BLANK, pen.cell(f"“{line.description}”")
+                yield BLANK, BLANK, pen.cell(say("“{text}”", text=line.description))
 
     name, start, origin, row, before, faces, calls, notes, after, is_dice = value_account(value)
     why = cited(say("{row}, as {read}", row=row.label, read=row.text), row.span) if row else pen.cell(origin, "dim")
@@ -180,13 +180,13 @@ def _outcome(trace: Trace, pen: Pen) -> Iterator[str]:
     if result is not None:
         bold, text = pen(result, "bold"), pen(caption(trace.description).rest)
         if text:
-            yield f"{bold} {text}" if ends_a_sentence(result) else say("{name}: {text}", name=bold, text=text)
+            yield f"{bold} {text}" if ends_a_sentence(result) else captioned(bold, text)
         elif (name := trace.names.of("result", str)) != "result":
-            yield say("{name}: {text}", name=pen(name), text=bold)
+            yield captioned(pen(name), bold)
         else:
             yield say("Result: {result}", result=bold)
     for name, value in reports:
-        yield f"{pen(name)}: {pen(value, 'bold')}"
+        yield captioned(pen(name), pen(value, "bold"))
     for _, text in trace.notes:
         yield f"{pen(say('Note:'), 'yellow')} {pen(text)}"
     if trace.result is None and not (trace.reports or trace.notes or trace.applied):

@@ -9,7 +9,7 @@ from rulesdsl.diff.report import Report, RuleReport
 from rulesdsl.engine.sweep.survey import Survey
 from rulesdsl.engine.sweep.versus import Rival, are_alike, side_by_side
 from rulesdsl.engine.values import Shown, written
-from rulesdsl.messages import Message, Plural, listing, say, verbatim
+from rulesdsl.messages import Message, Plural, captioned, listing, say, verbatim
 from rulesdsl.model import Plain, Type
 from rulesdsl.model.naming import Names
 from rulesdsl.render.diffs import old_and_new, subject_name
@@ -20,7 +20,7 @@ from rulesdsl.render.odds.versus import versus_title
 from rulesdsl.render.svg import bars, graphs, labels
 from rulesdsl.render.svg.canvas import SOFT, Canvas
 from rulesdsl.render.svg.curves import curves
-from rulesdsl.render.text import value_text
+from rulesdsl.render.text import each_of, value_text
 from rulesdsl.words import spoken
 
 _MOST_CHARTS = 6
@@ -40,7 +40,7 @@ def odds_svg(
     """`bare` is for a dice expression. `defaults` says that the rule has inputs which were not given.
 
     `lengths` is for a scene: the odds of its rounds at the same points, or why there are none."""
-    title = survey.ruleset if bare else f"{survey.names.game(survey.ruleset)}: {survey.names.rule(survey.rule)}"
+    title = survey.ruleset if bare else captioned(survey.names.game(survey.ruleset), survey.names.rule(survey.rule))
     chart = _surveyed(survey)
     about = Message("Estimated odds of {subject}") if survey.samples else Message("Exact odds of {subject}")
     about = about.given(subject=labels.subject_phrase(chart))
@@ -104,7 +104,8 @@ def _beside(canvas: Canvas, both: Survey) -> list[str]:
     canvas.y += 8
     curves(canvas, chart._replace(cases=drawn), at_least=True)
     means = (say("{name}: mean {mean}.", name=case.label, mean=labels.mean_text(chart, case)) for case in drawn)
-    return [" ".join(means), *(f"{case.label}: {labels.reason(case)}" for case in chart.cases if not case.has_odds)]
+    reasons = (captioned(case.label, labels.reason(case)) for case in chart.cases if not case.has_odds)
+    return [" ".join(means), *reasons]
 
 
 def diff_svg(report: Report) -> str:
@@ -121,7 +122,7 @@ def diff_svg(report: Report) -> str:
     for names, chart in list(charts.values())[:_MOST_CHARTS]:
         canvas.paragraph(names[0], 14, bold=True)
         if names[1:]:
-            canvas.paragraph(say("The same for {rules}.", rules="; ".join(names[1:])), 12, SOFT)
+            canvas.paragraph(say("The same for {rules}.", rules=each_of(names[1:])), 12, SOFT)
         canvas.y += 8
         _footed(canvas, _draw(canvas, chart, side_by_side=len(chart.cases) == 2))
         canvas.y += 12
@@ -129,7 +130,7 @@ def diff_svg(report: Report) -> str:
     if len(charts) > _MOST_CHARTS:
         left_out = dict.fromkeys(name for names, _ in list(charts.values())[_MOST_CHARTS:] for name in names)
         more = Plural("{count:,} more chart", "{count:,} more charts", len(charts) - _MOST_CHARTS)
-        remarks.append(say("Not shown: {charts}, for {rules}.", charts=more, rules="; ".join(left_out)))
+        remarks.append(say("Not shown: {charts}, for {rules}.", charts=more, rules=each_of(list(left_out))))
     if unknown := ", ".join(rule.names.rule(rule.name) for rule in report.rules if rule.verdict == "unknown"):
         remarks.append(say("No difference showed in {rules}, but not every input could be tried.", rules=unknown))
     if not charts:
