@@ -13,7 +13,7 @@ from rulesdsl.model.naming import shown_name
 from rulesdsl.model.types import is_ladder
 from rulesdsl.party.characters import SHEET, SheetFields, sheet_named
 from rulesdsl.party.document import character_key, check_format_line, decode_party, name_problem
-from rulesdsl.party.file import PartyFile, UndoStep, changed_meanwhile
+from rulesdsl.party.file import PartyFile, UndoStep
 from rulesdsl.party.log import note_of
 from rulesdsl.party.state import PartyState, Rules, character_named, read_rules, read_state, rules_entry
 from rulesdsl.party.toml_editor import empty_party, with_character, with_name, without_character
@@ -36,6 +36,17 @@ def new_name(name: str) -> str:
         cause = Message("`{name}` looks like a field.", name=name)
         raise RulesError.of("usage", cause, Message("Give the character's name first, then fields."))
     return name
+
+
+def numbered(members: Mapping[str, Character], name: str, count: int) -> list[str]:
+    """So many free names like this one: more of `Orc`, or of `Orc 1`, are `Orc 2` and `Orc 3`."""
+    name = new_name(name)
+    if count == 1 and character_key(name) not in members:
+        return [name]
+    stem = re.sub(r" [0-9]{1,6}$", "", name)
+    first = int(name[len(stem) :] or 1 + (character_key(name) in members))
+    names = (f"{stem} {number}" for number in range(first, first + len(members) + count))
+    return [each for each in names if character_key(each) not in members][:count]
 
 
 def first_bytes(store: PartyFile, rules: Rules) -> bytes:
@@ -90,7 +101,7 @@ def add(
         turns, listed = state.turns, ", ".join(names)
         for name, before in zip(names, [after, *names], strict=False):
             turns = turns.joined(name, before)
-        note = note_of(say("Added {names}.", names=listed))
+        note = note_of(say("Added {names}.", names=listed), round_=turns.round)
         return state, state.save_text(text, members, f"add {listed}", create, turns, note)
 
 
@@ -121,12 +132,12 @@ def assign(store: PartyFile, name: str, assignments: Sequence[str], rules: Rules
         ]
         lines = [say("Corrected {name}: {changes}.", name=old.name, changes=", ".join(told))] * bool(told)
         if not called or (called := new_name(called)) == old.name:
-            return state, state.save_fields(members, label, note=note_of(*lines))
+            return state, state.save_fields(members, label, note=note_of(*lines, round_=state.turns.round))
         text = with_name(state.edited(state.text_with(members)), old.name, called)
         del members[character_key(name)]
         _check_free(members, called)
         members[character_key(called)] = new._replace(name=called)
-        note = note_of(*lines, say("{old} is now called {new}.", old=old.name, new=called))
+        note = note_of(*lines, say("{old} is now called {new}.", old=old.name, new=called), round_=state.turns.round)
         label = f"rename {old.name} {called}"
         return state, state.save_text(text, members, label, turns=state.turns.renamed(old.name, called), note=note)
 
@@ -141,7 +152,10 @@ def remove(store: PartyFile, name: str, rules: Rules | None) -> Edit:
         state = state.reread()
         name = character_named(state.members, name).name
         members = {key: each for key, each in state.members.items() if key != character_key(name)}
-        text, note = without_character(state.document, name), note_of(say("Removed {name}.", name=name))
+        text, note = (
+            without_character(state.document, name),
+            note_of(say("Removed {name}.", name=name), round_=state.turns.round),
+        )
         return state, state.save_text(text, members, f"remove {name}", turns=state.turns.among(members), note=note)
 
 
@@ -150,7 +164,7 @@ def take_back(store: PartyFile, seen: bytes | None = None) -> tuple[UndoStep, by
     check_format_line(decode_party(store.read(), store.shown), store.shown)
     with store.locked():
         if seen not in (None, store.read()):
-            raise changed_meanwhile(store)
+            raise store.changed_meanwhile()
         return store.undo()
 
 

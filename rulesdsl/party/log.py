@@ -7,34 +7,34 @@ from typing import Any, NamedTuple
 from rulesdsl.party.file import PartyFile, UndoStep
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     text: str
     roll: Mapping[str, Any] | None = None
-    """As `rolls.record` gives it."""
+    """As `rolls.line_of` gives it."""
 
 
-class Entry(NamedTuple):
-    lines: Sequence[Line]
+class LogEntry(NamedTuple):
+    lines: Sequence[LogLine]
     round: int = 0
     """Of the turn order, if there was one."""
 
 
-def note_of(*lines: str | Line, round_: int = 0) -> bytes:
+def note_of(*lines: str | LogLine, round_: int = 0) -> bytes:
     """What is kept beside a step."""
-    return json.dumps(Entry([Line(each) if isinstance(each, str) else each for each in lines], round_)).encode()
+    return json.dumps(LogEntry([LogLine(each) if isinstance(each, str) else each for each in lines], round_)).encode()
 
 
-def entry_of(step: UndoStep) -> Entry:
+def entry_of(step: UndoStep) -> LogEntry:
     """A step without a note that can be read is told by its command."""
     try:
         lines, round_ = json.loads(step.note)[:2]
-        read = [Line(str(text), roll and dict(roll)) for text, roll, *_ in lines]
+        read = [LogLine(str(text), roll and dict(roll)) for text, roll, *_ in lines]
         json.dumps(read, ensure_ascii=False, allow_nan=False).encode()
-        return Entry(read or [Line(step.label)], int(round_))
+        return LogEntry(read or [LogLine(step.label)], int(round_))
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
-        return Entry([Line(step.label)])
+        return LogEntry([LogLine(step.label)])
 
 
-def log_of(store: PartyFile) -> Iterator[Entry]:
+def log_of(store: PartyFile) -> Iterator[LogEntry]:
     """The latest first."""
     return map(entry_of, store.history())

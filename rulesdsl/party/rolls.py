@@ -14,10 +14,15 @@ from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.messages import Message
 from rulesdsl.model import Characters, Node, Rule, Value
 from rulesdsl.model.analysis import expressions
+from rulesdsl.party.log import LogLine, note_of
 from rulesdsl.party.state import Members, PartyState, apply_effects, character_named
 from rulesdsl.party.turns import Turns
+from rulesdsl.render.rolls.brief import brief_text
 from rulesdsl.render.shell import shell_command
 from rulesdsl.render.text import input_words
+
+_MOST_TOLD = 50
+"""More rolls at once are logged as their command."""
 
 
 class Attempt(NamedTuple):
@@ -53,12 +58,37 @@ def roll_all(members: Members, attempts: Sequence[Attempt], insist: bool, rolled
 
 
 def save_rolls(
-    state: PartyState, members: Members, rolled: Sequence[Rolled], options: Sequence[str], turns: Turns | None = None
+    state: PartyState,
+    members: Members,
+    rolled: Sequence[Rolled],
+    options: Sequence[str],
+    turns: Turns | None = None,
+    lines: Sequence[LogLine] = (),
 ) -> PartyState:
-    """Under the lock, as one step of the history. Its label is the command, which ends in those `options`."""
+    """Under the lock, as one step of the history. Its label is the command, which ends in those `options`.
+
+    The log tells each roll, unless it is given other `lines`."""
     first = rolled[0].trace
     label = shell_command(["roll", first.rule, *input_words(first.chosen), *options])
-    return state.save_fields(members, label, turns)
+    told = lines or list(map(line_of, rolled if len(rolled) <= _MOST_TOLD else ()))
+    return state.save_fields(members, label, turns, note_of(*told, round_=state.turns.round))
+
+
+def line_of(rolled: Rolled, who: str | None = None) -> LogLine:
+    """For the log, with all that is needed to make the roll again once the sheets have moved on."""
+    trace, (situation, seed, faces, _) = rolled.trace, rolled.attempt
+    given = (it for each in situation.chosen.values() for it in (each if type(each) is tuple else [each]))
+    record = {
+        "rule": trace.rule,
+        "who": who,
+        "inputs": trace.chosen,
+        "characters": [each._asdict() for each in given if isinstance(each, Character)],
+        "seed": seed,
+        "dice": {name: list(each) for name, each in faces.items()},
+        "result": trace.result,
+        "fingerprint": fingerprint(trace),
+    }
+    return LogLine(brief_text(situation.game.ruleset, trace, rolled.changes), record)
 
 
 def fingerprint(trace: Trace) -> list[str]:

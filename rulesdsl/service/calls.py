@@ -1,20 +1,25 @@
 """Takes the name of a call and its JSON, and gives the JSON of the reply."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from rulesdsl.errors import RulesError
-from rulesdsl.loader import family_of_text
 from rulesdsl.messages import NOTHING, Message, speaking
 from rulesdsl.service import checks, controls, imports, library, odds, rolls, words
-from rulesdsl.service.protocol import Body, EditorBuffer, Json
-from rulesdsl.service.workspace import Workspace, bundled_path
+from rulesdsl.service.protocol import Body, EditorBuffer, Json, buffer_of
+from rulesdsl.service.workspace import Workspace
 
 
 class Reply(NamedTuple):
     ok: bool
     """False if the request itself is refused. Rules that give no answer are a `problem` in an ordinary reply."""
     data: Json
+
+
+def _of_table(module: str, name: str) -> Callable[[Any, Body], Json]:
+    """Imported when it is first called: a page that only edits rules starts sooner without party files."""
+    return lambda *given: getattr(import_module(f"rulesdsl.service.table.{module}"), name)(*given)
 
 
 RULE_CALLS: dict[str, Callable[[EditorBuffer, Body], Json]] = {
@@ -25,6 +30,8 @@ RULE_CALLS: dict[str, Callable[[EditorBuffer, Body], Json]] = {
     "odds": odds.odds,
     "roll": rolls.roll,
     "import": imports.tables,
+    "prospect": _of_table("questions", "prospect"),
+    "explain": _of_table("questions", "explain"),
 }
 """About the text in the editor. These may take long, and change nothing."""
 FILE_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {
@@ -33,6 +40,11 @@ FILE_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {
     "versions": library.versions,
     "start": library.start_file,
     "save": library.save_file,
+    "parties": _of_table("parties", "parties"),
+    "party_version": _of_table("parties", "version"),
+    "party": _of_table("view", "party"),
+    "party_change": _of_table("changes", "change"),
+    "party_roll": _of_table("rolling", "roll"),
 }
 
 
@@ -47,7 +59,7 @@ def _answer(workspace: Workspace, call: str, fields: object) -> Reply:
         body = Body.checked(fields)
         if call in FILE_CALLS:
             return Reply(True, FILE_CALLS[call](workspace, body))
-        buffer = _buffer(workspace, body)
+        buffer = buffer_of(workspace, body)
     except RulesError as error:
         return Reply(False, refusal_data(error.diagnostics[0].cause, error.diagnostics[0].fix))
     try:
@@ -63,16 +75,3 @@ def refusal_data(cause: Message, fix: Message = NOTHING) -> Json:
 def fault_data(error: Exception) -> Json:
     cause = Message("The studio met a fault of its own: `{error}`.", error=ascii(error)[:200])
     return refusal_data(cause, Message("Your text is safe. Please report this."))
-
-
-def _buffer(workspace: Workspace, body: Body) -> EditorBuffer:
-    """The text in the editor, whose parents may have unsaved texts too."""
-    name, is_bundled = body.document
-    if is_bundled:
-        name = bundled_path(name).name  # it is read as the copy that saving it would make
-    else:
-        workspace.locate(name)
-    others = body.part("others")
-    unsaved = {workspace.locate(path): others.need(path, str) for path in others.fields}
-    files = workspace.folder.with_unsaved(unsaved)
-    return EditorBuffer(family_of_text(body.need("text", str), name, files=files), files, workspace.root)

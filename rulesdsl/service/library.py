@@ -31,6 +31,7 @@ def contents(workspace: Workspace, _: Body) -> Json:
         "shelf": [{"name": name, "description": shelf_line(line)} for name, line in _shelf().items()],
         "first": first and first._asdict(),
         "named": workspace.first is not None,
+        "party": workspace.party,
     }
 
 

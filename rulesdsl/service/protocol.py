@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode
+from collections.abc import Collection
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,10 +11,10 @@ from rulesdsl.engine.resolver import Game
 from rulesdsl.errors import Diagnostic, RulesError, Source, Span
 from rulesdsl.files import Files
 from rulesdsl.forks import Family
-from rulesdsl.loader import bundled, compile_family
+from rulesdsl.loader import bundled, compile_family, family_of_text
 from rulesdsl.messages import Message
 from rulesdsl.model.sheets import SHEET_RULE
-from rulesdsl.service.workspace import WorkspaceFile
+from rulesdsl.service.workspace import Workspace, WorkspaceFile, bundled_path
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -62,6 +63,14 @@ class Body:
     def part(self, name: str) -> "Body":
         return Body(self.maybe(name, dict) or {})
 
+    def parts(self, name: str) -> list["Body"]:
+        return [Body({name: each}).part(name) for each in self.maybe(name, list) or ()]
+
+    def one_of(self, name: str, known: Collection[str]) -> str:
+        if (value := self.need(name, str)) not in known:
+            raise _malformed(f"`{name}`")
+        return value
+
     @property
     def document(self) -> WorkspaceFile:
         return WorkspaceFile(self.need("path", str), self.flag("bundled"))
@@ -82,7 +91,7 @@ class EditorBuffer:
     def __init__(self, family: Family, files: Files, folder: Path) -> None:
         self.family = family
         self.files = files
-        self.documents = {each.source: _document(each, folder) for each in family.lineage()}
+        self.documents = {each.source: document_of(each, folder) for each in family.lineage()}
 
     def ancestors(self) -> list[Json]:
         return [each._asdict() for source, each in self.documents.items() if source is not self.family.source]
@@ -129,7 +138,20 @@ class EditorBuffer:
         }
 
 
-def _document(family: Family, folder: Path) -> WorkspaceFile:
+def buffer_of(workspace: Workspace, body: Body) -> EditorBuffer:
+    """The text in the editor, whose parents may have unsaved texts too."""
+    name, is_bundled = body.document
+    if is_bundled:
+        name = bundled_path(name).name  # it is read as the copy that saving it would make
+    else:
+        workspace.locate(name)
+    others = body.part("others")
+    unsaved = {workspace.locate(path): others.need(path, str) for path in others.fields}
+    files = workspace.folder.with_unsaved(unsaved)
+    return EditorBuffer(family_of_text(body.need("text", str), name, files=files), files, workspace.root)
+
+
+def document_of(family: Family, folder: Path) -> WorkspaceFile:
     path = family.path
     if path and path.is_relative_to(folder) and bundled().get(family.argument) != path:
         return WorkspaceFile(path.relative_to(folder).as_posix())

@@ -41,16 +41,20 @@ def roll(buffer: EditorBuffer, body: Body) -> Json:
         return so_far | {
             "ask": control(pause.ask, usual_value(pause.ask), pause.trace.names) | {"suggested": pause.default}
         }
-    told = _accounts(trace.value_traces[: trace.began], buffer) | {"seed": trace.seed} | _outcome(trace, rule)
-    return told | {"scene": _scene(trace, buffer, body.flag("every"))} if rule.scene else told
+    return told(trace, rule, buffer, body.flag("every"))
+
+
+def told(trace: Trace, rule: Rule, buffer: EditorBuffer, every: bool) -> Json:
+    whole = _accounts(trace.value_traces[: trace.began], buffer) | {"seed": trace.seed} | _outcome(trace, rule)
+    return whole | {"scene": _scene(trace, buffer, every)} if rule.scene else whole
 
 
 def _scene(trace: Trace, buffer: EditorBuffer, every: bool) -> Json:
     """Its rounds, and the values that are read once it has ended."""
     tellable = len(trace.rounds) <= _MOST_ROUNDS
     rounds = [
-        {"gap": told, "tellable": tellable} if isinstance(told, str) else _round(*told, buffer)
-        for told in told_rounds(trace, every and tellable)
+        {"gap": each, "tellable": tellable} if isinstance(each, str) else _round(*each, buffer)
+        for each in told_rounds(trace, every and tellable)
     ]
     return {"rounds": rounds, "ending": ending_text(trace)} | _accounts(ending(trace), buffer)
 
@@ -97,16 +101,19 @@ def _account(value: ValueTrace, buffer: EditorBuffer) -> Json:
     }
 
 
+def rung(type_: Options, name: str) -> Json:
+    """What gives an outcome its colour."""
+    names = [option.name for option in type_.options]
+    return {"scale": scale_of(type_), "place": names.index(name), "count": len(names)}
+
+
 def _outcome(trace: Trace, rule: Rule) -> Json:
     result, reports = result_and_reports(trace)
-    type_, rung = None if rule.result is None else rule.values[rule.result].type, None
-    if isinstance(type_, Options):
-        names = [option.name for option in type_.options]
-        rung = {"scale": scale_of(type_), "place": names.index(str(trace.result)), "count": len(names)}
+    type_ = None if rule.result is None else rule.values[rule.result].type
     return {
         "result": result,
         "description": caption(trace.description).rest,
-        "rung": rung,
+        "rung": rung(type_, str(trace.result)) if isinstance(type_, Options) else None,
         "reports": reports,
         "notes": [text for _, text in trace.notes],
         "effects": _effects(trace),

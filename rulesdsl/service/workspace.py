@@ -12,6 +12,7 @@ from rulesdsl.errors import RulesError
 from rulesdsl.files import Files
 from rulesdsl.loader import SUFFIXES, bundled, check_size, read_content
 from rulesdsl.messages import Message, say, suggest
+from rulesdsl.party.file import PartyFile
 from rulesdsl.syntax.lines import LINE_END, rule_text, source_of
 from rulesdsl.syntax.markdown import is_markdown
 from rulesdsl.words import printable
@@ -19,6 +20,8 @@ from rulesdsl.words import printable
 _MOST_ENTRIES = 20_000
 """Of files and folders looked at for the list: the studio may have been started in a home folder."""
 _MOST_LISTED = 1_000
+_MOST_PARTIES = 100
+_PARTY_LINE = re.compile(rb"(?im)^\W*(rules\W*=|characters\b)")
 _ODD_NAME = re.compile(r'[\\:*?"<>|]')
 
 
@@ -33,6 +36,9 @@ class Folder(Files, Protocol):
 
     def with_unsaved(self, texts: Mapping[Path, str]) -> Files:
         """The same files, with these texts in place of what is stored."""
+
+    def party_file(self, real: Path, shown: str) -> PartyFile:
+        """With its lock and its history."""
 
 
 class WorkspaceFile(NamedTuple):
@@ -55,9 +61,15 @@ class Saved(NamedTuple):
 
 
 class Workspace:
-    """A folder's rule files; or, with `only`, one of them and those that the user starts beside it."""
+    """A folder's rule files; or, with `only`, one of them and those that the user starts beside it.
 
-    def __init__(self, folder: Folder, first: WorkspaceFile | None = None, only: bool = False) -> None:
+    Its party files are the `.toml` files within the same reach, and the `party` that the user named, wherever it is.
+    """
+
+    def __init__(
+        self, folder: Folder, first: WorkspaceFile | None = None, only: bool = False, party: str | None = None
+    ) -> None:
+        self.party = party
         self.folder = folder
         self.root = folder.real("")
         self.first = first
@@ -140,6 +152,36 @@ class Workspace:
         names = (path.relative_to(self.root).as_posix() for path in islice(entries, _MOST_ENTRIES))
         listed = list(islice(filter(self._is_listed, names), _MOST_LISTED))
         return listed, next(entries, None) is None
+
+    def party_file(self, name: str) -> PartyFile:
+        """It may not exist yet. Some other program's `.toml` file is refused, so that it is never read or written."""
+        path = self.folder.real(name)
+        file = self.folder.party_file(path, name)
+        if name == self.party:
+            return file
+        if not path.is_relative_to(self.root) or (self.only and path.parent != self.root):
+            raise _out_of_reach(name)
+        if printable(name) != name or path.suffix.lower() != ".toml":
+            cause = Message("`{name}` is not the name of a party file.", name=printable(name)[:80])
+            raise RulesError.of("file", cause, Message("It must end in `.toml`."))
+        if not file.exists():
+            _check_new_name(name)
+        elif (data := file.read().replace(b"\0", b"").replace(b"\r", b"\n")).strip() and not _PARTY_LINE.search(data):
+            raise RulesError.of(
+                "file", Message("`{name}` is not a party file.", name=name), Message("Choose another name.")
+            )
+        return file
+
+    def parties(self) -> list[str]:
+        entries = self.folder.listing(self.root) if self.only else islice(self.folder.walk(), _MOST_ENTRIES)
+        names = [path.relative_to(self.root).as_posix() for path in entries if path.suffix.lower() == ".toml"]
+        return list(islice(filter(self._is_party, dict.fromkeys([self.party or "", *names])), _MOST_PARTIES))
+
+    def _is_party(self, name: str) -> bool:
+        try:
+            return bool(name and self.party_file(name).read().strip())
+        except RulesError:
+            return False
 
     def _is_listed(self, name: str) -> bool:
         try:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rulesdsl.files import Files, Memory, PathKind
+from rulesdsl.party.file import PartyFile
+from rulesdsl.service.party_files import FolderParty
 
 
 class PageFolder(Memory):
@@ -25,6 +27,9 @@ class PageFolder(Memory):
     def remove(self, real: Path) -> None:
         self.contents.pop(real, None)
         self.changes[self.name(real)] = None
+
+    def party_file(self, real: Path, shown: str) -> PartyFile:
+        return FolderParty(self, real, shown)
 
     def walk(self) -> Iterator[Path]:
         visible = (path for path in self.contents if "/." not in path.as_posix())

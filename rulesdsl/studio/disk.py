@@ -9,9 +9,12 @@ from attrs import evolve
 
 from rulesdsl.errors import RulesError
 from rulesdsl.files import DISK, Disk, Files
-from rulesdsl.loader import find
+from rulesdsl.loader import bundled, find, path_from
 from rulesdsl.messages import Message
+from rulesdsl.party.file import PartyFile
+from rulesdsl.party.store import Store
 from rulesdsl.saving import write_atomically
+from rulesdsl.service.protocol import document_of
 from rulesdsl.service.workspace import Workspace, WorkspaceFile
 
 
@@ -35,6 +38,9 @@ class DiskFolder(Disk):
             raise RulesError.of("file", Message("The studio's folder is gone."), hint)
         return evolve(self, unsaved=texts)
 
+    def party_file(self, real: Path, shown: str) -> PartyFile:
+        return Store(str(real), files=self, shown=shown)
+
 
 def workspace_at(argument: str | None) -> Workspace:
     """For a folder, a file, a bundled name, or nothing: the last two work in the current folder."""
@@ -45,4 +51,27 @@ def workspace_at(argument: str | None) -> Workspace:
         return Workspace(DiskFolder(DISK.real(""), confined=True), WorkspaceFile(path.stem, bundled=True))
     workspace = Workspace(DiskFolder(path.parent, confined=True), WorkspaceFile(path.name), only=True)
     workspace.read(path.name)
+    return workspace
+
+
+def workspace_of_party(argument: str | None, party: str) -> Workspace:
+    """Opens on the party's rules, unless `argument` names others. Without one, it reaches no further than they need."""
+    from rulesdsl.party.actions import is_blank
+    from rulesdsl.party.document import read_document
+    from rulesdsl.party.state import own_family, read_rules, read_state
+
+    store, is_folder = Store(party), not argument or DISK.kind(argument) == "folder"
+    if store.path.parent.is_dir() and is_blank(store):
+        workspace = workspace_at(argument or str(store.path.parent))
+    elif not is_folder:
+        read_state(store, read_rules(argument, store))  # which refuses another game
+        workspace = workspace_at(argument)
+    else:
+        family = read_state(store).rules.family
+        own = [each.path.parent for each in family.lineage() if each.path and each.path not in bundled().values()]
+        is_beside = all(each.is_relative_to(store.path.parent) for each in own)
+        workspace = workspace_at(argument or (str(store.path.parent) if is_beside else os.path.commonpath(own)))
+        own_family(read_document(store.read(), party), workspace.folder.party_file(store.path, party))  # within reach
+        workspace = Workspace(workspace.folder, document_of(family, workspace.root))
+    workspace.party = path_from(workspace.root, store.path)
     return workspace

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from rulesdsl import Party, RulesError
-from rulesdsl.party import store
+from rulesdsl.party import file
 from rulesdsl.saving import write_atomically
 from tests.party.tabletop import done, run, start, stored
 
@@ -159,7 +159,7 @@ def test_undo_goes_back_sixty_times_byte_for_byte(crew):
 
 
 def test_the_oldest_steps_are_forgotten(crew, monkeypatch):
-    monkeypatch.setattr(store, "STEPS_KEPT", 3)
+    monkeypatch.setattr(file, "STEPS_KEPT", 3)
     for _ in range(5):
         done(TIP)
     assert [run("party crew.toml undo").code for _ in range(4)] == [0, 0, 0, 2]

@@ -8,6 +8,7 @@ import pytest
 from rulesdsl.files import Memory
 from rulesdsl.loader import bundled
 from rulesdsl.service.calls import FILE_CALLS, RULE_CALLS, answer
+from rulesdsl.service.party_files import FolderParty
 from rulesdsl.service.workspace import Workspace
 from tests.studio.running import HEIST
 
@@ -15,6 +16,12 @@ from tests.studio.running import HEIST
 class MemoryFolder(Memory):
     def write(self, real, data):
         self.contents[real] = data
+
+    def remove(self, real):
+        self.contents.pop(real, None)
+
+    def party_file(self, real, shown):
+        return FolderParty(self, real, shown)
 
     def walk(self):
         return iter(sorted(self.contents, key=lambda path: (len(path.parts), path)))
@@ -256,6 +263,12 @@ def test_every_call_works_without_the_disk_a_thread_or_a_process(call, tmp_path,
         assert tried("complete", **fork, line=2, offset=10)["words"][0]["name"] == "heist.rules"
         assert tried("versions", paths=[fork["path"], "gone.rules", "../out.rules"])["versions"] == [version, None, ""]
         assert tried("import", **fork, line=1, offset=0, pasted="1\tRain\n2\tSun")["rules"] == ["pasted"]
+        table = fork | {"party": tried("parties", **fork)["free"], "rule": "action"}
+        assert tried("party", **table)["log"] == []
+        assert tried("prospect", **table)["prospects"][0]["due"]["text"] == "2d6"
+        party = tried("party_roll", **table, rolls=[{"dice": {"dice": [6, 1]}}])["party"]
+        assert tried("explain", **table, roll=party["log"][0]["lines"][0]["roll"])["result"] == "Success"
+        assert tried("party_change", **table, change="undo", **tried("party_version", **table))["log"] == []
         assert made == {*FILE_CALLS, *RULE_CALLS}
     finally:
         made.clear()

@@ -29,7 +29,7 @@ def test_the_usual_port_gives_way_when_busy(studio, monkeypatch):
         assert listener.getsockname()[1] != studio.port
 
 
-@pytest.mark.parametrize(("path", "words"), [("hiest.rules", "heist.rules"), ("party.toml", "not the name of a rule")])
+@pytest.mark.parametrize(("path", "words"), [("hiest.rules", "heist.rules"), ("party.toml", "which rules it follows")])
 def test_a_wrong_path_is_refused(studio, path, words):
     (studio.folder / "party.toml").write_text("format = 1")
     assert words in refusal_of(studio.folder, path)

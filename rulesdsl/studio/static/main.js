@@ -14,6 +14,7 @@ import { say } from "./messages.js";
 import { Pasting } from "./pasting.js";
 import { Saver } from "./saving.js";
 import { isShared, Refusal, request } from "./server.js";
+import { Table } from "./table/table.js";
 import { setUpTheme } from "./theme.js";
 
 const buffer = () => documents.buffer;
@@ -30,6 +31,7 @@ const bench = new Bench(editor, {
 });
 const checks = new Checks(editor, documents, bench, { go, save, play: (witness) => bench.play(witness) });
 const pasting = new Pasting(editor, { buffer, current: () => documents.current, roll: (rule) => bench.rollRule(rule) });
+const table = new Table(documents, { open, go, save });
 let library = null;
 let memory = null;
 
@@ -157,6 +159,7 @@ async function catchUp() {
   if (!memory) {
     memory = new Memory(library.key);
     await resume();
+    table.resume(library);
   }
   documents.setFiles(library.files);
   draw();

@@ -1,0 +1,173 @@
+"""A roll at the table, by one character or by each of several, saved as one change of the party.
+
+Nothing is kept between calls. One that stops for dice or an answer is made again with them, from the same seed.
+"""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from rulesdsl.engine.failures import Refused
+from rulesdsl.engine.gathering import handful_text
+from rulesdsl.engine.inputs import Situation
+from rulesdsl.engine.roll.due import next_dice
+from rulesdsl.engine.roll.tracer import Paused
+from rulesdsl.engine.rollers import Faces, fresh_seed, seeds
+from rulesdsl.engine.sheets import turn_order
+from rulesdsl.engine.sweep.axes import usual_value
+from rulesdsl.errors import RulesError
+from rulesdsl.messages import Message, say
+from rulesdsl.model import Rule
+from rulesdsl.model.naming import shown_name
+from rulesdsl.party.log import LogLine, note_of
+from rulesdsl.party.rolls import (
+    Attempt,
+    Rolled,
+    check_nobody_left_out,
+    fingerprint,
+    line_of,
+    roll_all,
+    save_rolls,
+    with_current_sheets,
+)
+from rulesdsl.party.state import PartyState, character_named
+from rulesdsl.party.turns import Turns
+from rulesdsl.pools.die import Die
+from rulesdsl.render.rolls.brief import brief_text
+from rulesdsl.service.protocol import Body, Json
+from rulesdsl.service.table.casting import absent, actor, situation_for
+from rulesdsl.service.table.parties import started
+from rulesdsl.service.table.view import named_control, party_data
+from rulesdsl.service.workspace import Workspace
+
+_MOST_KEYS = 60
+"""A die or a deck with more faces has them typed."""
+
+
+class _Waiting(Exception):
+    """With what the page is to ask of a player."""
+
+
+class _Entrant(NamedTuple):
+    """One of the request's `rolls`."""
+
+    place: int
+    who: str | None
+    attempt: Attempt
+    throws: bool
+    """Whether they throw real dice."""
+
+
+def roll(workspace: Workspace, body: Body) -> Json:
+    """Gives the `party` as it then is, or else what it is `waiting` for. A rule with `order by` sets the turns."""
+    _, state = started(workspace, body)
+    rule, given = state.rules.game.rule(body.need("rule", str)), body.maybe("seed", int)
+    seed = fresh_seed() if given is None else given
+    try:
+        with state.store.locked():
+            state = state.reread()
+            if rule.order and body.flag("order"):
+                state = _set_order(state, rule, body, seed)
+            else:
+                state = _act(state, rule, body, seed)
+    except _Waiting as waiting:
+        return {"waiting": waiting.args[0], "seed": seed}
+    return {"party": party_data(state, body)}
+
+
+def _rollers(state: PartyState, rule: Rule, body: Body, seed: int) -> list[_Entrant]:
+    found = []
+    for place, (each, own_seed) in enumerate(zip(body.parts("rolls") or [Body({})], seeds(seed), strict=False)):
+        who, inputs = each.maybe("who", str), body.part("inputs").fields | each.part("answers").fields
+        who = who and character_named(state.members, who).name
+        situation = situation_for(state.rules.game, rule, state.members, inputs, who)
+        faces, seen = situation.faces(each.part("dice").fields), each.maybe("seen", list) or ()
+        found.append(_Entrant(place, who, Attempt(situation, own_seed, faces, seen), each.flag("throws")))
+    return found
+
+
+def _act(state: PartyState, rule: Rule, body: Body, seed: int) -> PartyState:
+    """Of several, those who are refused are only noted."""
+    members, rollers = state.members, _rollers(state, rule, body, seed)
+    rolled: list[Rolled] = []
+    lines: list[LogLine] = []
+    for roller in rollers:
+        check_nobody_left_out(roller.attempt.situation)
+        try:
+            _wait_for_dice(roller, with_current_sheets(roller.attempt.situation, members))
+            members = roll_all(members, [roller.attempt], True, rolled)
+        except Paused as pause:
+            raise _waiting_for_answer(roller, pause) from None
+        except Refused as refusal:
+            if not rolled and roller is rollers[-1]:
+                raise
+            lines.append(_named(roller.who, LogLine(str(refusal.diagnostics[0].cause))))
+        else:
+            line = line_of(rolled[-1], roller.who)
+            lines.append(line if actor(rule) else _named(roller.who, line))
+    turns = state.turns._replace(rolls=state.turns.rolls + 1)
+    if body.flag("ends_turn") and turns.now in (each.who for each in rollers):
+        turns = turns.advanced(absent(state.rules.game, turns, members))
+    return save_rolls(state, members, rolled, [], turns, lines)
+
+
+def _named(who: str | None, line: LogLine) -> LogLine:
+    return line._replace(text=say("{title}: {story}", title=who, story=line.text)) if who else line
+
+
+def _set_order(state: PartyState, rule: Rule, body: Body, seed: int) -> PartyState:
+    """As `rulesdsl order`, which applies no effect. Those who are refused come last, in case they recover."""
+    rollers, game = _rollers(state, rule, body, seed), state.rules.game
+    team = {each.who: each for each in rollers if each.who}
+    if not team:
+        raise RulesError.of("usage", Message("Nobody is chosen."), Message("Tap those who take part."))
+    for roller in rollers:
+        with suppress(Refused):
+            _wait_for_dice(roller, roller.attempt.situation)
+    characters = [character_named(state.members, name) for name in team]
+    dice = {name: each.attempt.faces for name, each in team.items()}
+    try:
+        order = turn_order(rollers[0].attempt.situation, characters, seed, dice)
+    except Paused as pause:  # As on the command line, one answer holds for all.
+        raise _waiting_for_answer(rollers[0], pause) from None
+    lines = []
+    for turn in order.turns:
+        situation = situation_for(game, rule, state.members, turn.trace.chosen, None)
+        attempt = Attempt(situation, turn.trace.seed, dice[turn.name])
+        line = line_of(Rolled(turn.trace, [], attempt), turn.name)
+        lines.append(line._replace(text=brief_text(game.ruleset, turn.trace._replace(applied=()))))
+    lines += [_named(name, LogLine(str(why))) for name, why in order.refused]
+    names = (*(each.name for each in order.turns), *(name for name, _ in order.refused))
+    lines.insert(0, LogLine(say("Turn order: {names}.", names=", ".join(names))))
+    turns = Turns(names, names[0], 1, rule.name, state.turns.rolls + 1)
+    return state.save_fields(state.members, f"order {rule.name}", turns, note_of(*lines, round_=1))
+
+
+def _wait_for_dice(roller: _Entrant, situation: Situation) -> None:
+    if roller.throws and (due := due_data(situation, roller.attempt.faces)):
+        raise _Waiting({"place": roller.place, "due": due})
+
+
+def due_data(situation: Situation, faces: Faces) -> Json | None:
+    """The dice to throw next: for each kind, how many, and its faces or else the `ends` of its numbers."""
+    if (due := next_dice(situation, faces)) is None:
+        return None
+    rule = situation.rule
+    values = (*rule.values, *(rule.scene.round.values if rule.scene else ()))
+    label = next((shown_name(it) for it in values if it.dice_name == due.name and it.kind != "result"), "")
+    dice = [
+        {"name": die.name, "count": count, "faces": _keys(die), "ends": (min(die.faces), max(die.faces))}
+        for die, count in due.dice
+    ]
+    return {"name": due.name, "label": label, "text": handful_text(due.dice), "dice": dice, "total": due.total}
+
+
+def _keys(die: Die) -> list[int | str] | None:
+    if len(die.faces) > _MOST_KEYS and not die.symbols:
+        return None
+    return [die.shown(face) for face in dict.fromkeys(die.faces)]
+
+
+def _waiting_for_answer(roller: _Entrant, pause: Paused) -> _Waiting:
+    ask = named_control(pause.ask, usual_value(pause.ask)) | {"suggested": pause.default}
+    so_far = brief_text(roller.attempt.situation.game.ruleset, pause.trace)
+    return _Waiting({"place": roller.place, "ask": ask, "so_far": so_far, "seen": fingerprint(pause.trace)})

@@ -1,0 +1,86 @@
+// Draws what has happened, the latest first, and the whole explanation of a roll.
+
+import { paint } from "../colours.js";
+import { toast } from "../dialogs.js";
+import { fill, h } from "../dom.js";
+import { plural, say } from "../messages.js";
+import { accountOf } from "../roll.js";
+import { key, panel } from "./widgets.js";
+
+/** With `full`, it is headed by the outcome and what that means. */
+function line(table, { text, roll, outcome, about, rung }, name, full = false) {
+  const style = rung && { borderLeftColor: paint(rung.scale, rung.place, rung.count).backgroundColor };
+  const words = [full && outcome && h("span.verdict", {}, h("b", {}, outcome), " ", about), " ", h("span", {}, text)];
+  if (!roll) return h("p.line", {}, words);
+  return key(name, () => table.explain(roll), words, { className: "line", style, title: say("Explain this roll") });
+}
+
+/** The last roll, or each of a group's until the next action needs the room. */
+export function latest(table) {
+  const lines = table.party.log[0]?.lines ?? [];
+  if (!lines.some((each) => each.roll) || (lines.length > 1 && table.action.rule)) return null;
+  const drawn = lines.map((each, at) => line(table, each, `latest ${at}`, lines.length === 1));
+  return h("div.latest", { "data-scroll": `latest ${table.party.version}` }, drawn);
+}
+
+const titleOf = (round) => say("Round {number}", { number: round });
+
+async function copy(table) {
+  const party = await table.ask("party", { whole_log: true });
+  if (!party?.log) return;
+  const entries = party.log.toReversed();
+  const lines = entries.flatMap(({ round, lines }, at) => [
+    ...(round && round !== entries[at - 1]?.round ? [`\n${titleOf(round)}`] : []),
+    ...lines.map((each) => each.text),
+  ]);
+  const text = lines.join("\n").trim();
+  try {
+    await navigator.clipboard.writeText(text);
+    toast(plural("{count} line was copied.", "{count} lines were copied.", lines.length));
+  } catch {
+    const box = h("textarea", { value: text, readOnly: true, rows: 12, "aria-label": say("Log") });
+    fill(panel(say("Log")).form, box);
+    box.select();
+  }
+}
+
+export function log(table) {
+  const { log: entries, earlier } = table.party;
+  if (!entries.length) return null;
+  const entry = ({ round, lines }, at) => [
+    round !== (entries[at - 1]?.round ?? 0) && h("li.round-of", {}, round ? titleOf(round) : say("Out of turns")),
+    h(
+      "li",
+      {},
+      lines.map((each, place) => line(table, each, `log ${entries.length - at} ${place}`)),
+    ),
+  ];
+  const more = () => Object.assign(table, { wholeLog: true }).load();
+  return h(
+    "section.log",
+    { "aria-label": say("Log") },
+    h(
+      "div.heading",
+      {},
+      h("h2", {}, say("Log")),
+      key("copy log", () => copy(table), say("Copy"), { className: "quiet" }),
+    ),
+    h("ol", { translate: false }, entries.map(entry)),
+    earlier && key("earlier", more, say("Show earlier"), { className: "quiet" }),
+  );
+}
+
+export async function explain(table, roll) {
+  const { form, close } = panel(table.party.rules.find((each) => each.name === roll.rule)?.label ?? `${roll.rule}`);
+  const go = (place) => {
+    close();
+    table.leave();
+    table.go(place);
+  };
+  const show = async (every) => {
+    const told = await table.ask("explain", { roll, every });
+    if (!told) return close();
+    fill(form, accountOf(told, told.problem ? {} : roll.dice, { go, tellAll: () => show(true) }));
+  };
+  await show(false);
+}

@@ -1,0 +1,91 @@
+// Draws the odds of an action in little room: one bar with its key, or a column for each number.
+
+import { paint } from "../colours.js";
+import { h, prose } from "../dom.js";
+import { captioned, say } from "../messages.js";
+
+const MOST_NAMED = 8;
+
+/** What can happen, each with its chance and its colour. */
+function parts({ scale, outcomes, points }) {
+  const { chances } = points[0].spreads[0];
+  const all = outcomes.map(({ label }, at) => ({ label, ...chances[at], style: paint(scale, at, outcomes.length) }));
+  return all.filter((each) => each.possible);
+}
+
+const told = (all) => all.map(({ label, percent }) => captioned(label, percent)).join(", ");
+
+function bar(all, withFigures) {
+  const part = ({ label, share, percent, style }) =>
+    h(
+      "span",
+      { title: captioned(label, percent), style: { ...style, flexGrow: share } },
+      withFigures && share > 0.17 && percent,
+    );
+  return h("div.stack", { role: "img", "aria-label": told(all) }, all.map(part));
+}
+
+const entry = ({ label, style }, percent) =>
+  h("li", {}, h("i", { style }), h("span", {}, label), " ", percent && h("b", {}, percent));
+
+function columns(all) {
+  const top = Math.max(...all.map((each) => each.share));
+  const every = Math.ceil(all.length / 12);
+  const column = ({ label, share, percent }, at) =>
+    h(
+      "span",
+      { title: captioned(label, percent) },
+      h("i", { style: { height: `${(2.2 * share) / top}rem` } }),
+      h("small", {}, at % every ? "" : label),
+    );
+  return h("div.heights", { role: "img", "aria-label": told(all) }, all.map(column));
+}
+
+function caption({ of, points }) {
+  const { mean } = points[0].spreads[0];
+  const text = mean && say("{mean} on average", { mean });
+  return (of || text) && h("p.aside", {}, of && text ? captioned(of, text) : of || text);
+}
+
+function alone({ refusal, sure, odds: chart }) {
+  if (refusal) return h("p.trouble", {}, prose(refusal));
+  if (!chart) return sure && h("p.sure", {}, sure);
+  const all = parts(chart);
+  if (chart.scale === "number" && all.length > MOST_NAMED) return [columns(all), caption(chart)];
+  const named = all.length > MOST_NAMED ? all.toSorted((one, other) => other.share - one.share) : all;
+  const entries = named.slice(0, all.length > MOST_NAMED ? MOST_NAMED / 2 : undefined);
+  return [
+    bar(all),
+    h(
+      "ul.key",
+      {},
+      entries.map((each) => entry(each, each.percent)),
+    ),
+    caption(chart),
+  ];
+}
+
+/** A line for each, and one key for all. */
+function together(list) {
+  const row = ({ who, refusal, sure, odds: chart }) => {
+    const figure = chart && (chart.scale === "number" ? caption(chart) : bar(parts(chart), true));
+    return [h("span.who", {}, who), figure || h("p.aside", {}, prose(refusal ?? sure ?? ""))];
+  };
+  const named = list
+    .filter(({ odds: chart }) => chart && chart.scale !== "number")
+    .flatMap(({ odds: chart }) => parts(chart));
+  const all = [...new Map(named.map((each) => [each.label, each])).values()].slice(0, MOST_NAMED);
+  return [
+    h("div.each", { "data-scroll": "odds" }, list.map(row)),
+    h(
+      "ul.key",
+      {},
+      all.map((each) => entry(each)),
+    ),
+  ];
+}
+
+export function odds({ list, stale }) {
+  const drawn = list.length > 1 ? together(list) : list.map(alone);
+  return h(stale ? "div.odds.stale" : "div.odds", { role: "group", "aria-label": say("Odds") }, drawn);
+}

@@ -1,0 +1,295 @@
+// The table: the screen on which a party is played, with the rules that are in the editor. It joins its parts.
+
+import { tell, toast } from "../dialogs.js";
+import { byId, fill, h, prose } from "../dom.js";
+import { say } from "../messages.js";
+import { Lane, Refusal, request } from "../server.js";
+import { Action } from "./action.js";
+import { cards } from "./cards.js";
+import { dock, launch } from "./dock.js";
+import { explain, log } from "./log.js";
+import { pickParty } from "./parties.js";
+import { editSheet } from "./sheet.js";
+import { arrange, turnBar } from "./turns.js";
+import { key, redraw } from "./widgets.js";
+
+const FOLLOW_SECONDS = 2;
+
+export class Table {
+  /** As the server last gave it, or null. */
+  party = null;
+  path = null;
+  action = new Action();
+  /** The odds of the action, and the question that they answer. */
+  prospects = null;
+  /** Whether players throw their own dice. */
+  throws = false;
+  /** And whether they give each face where a total would do. */
+  byFaces = false;
+  wholeLog = false;
+  #asked = "";
+  #lane = new Lane("prospect");
+  #busy = false;
+  /** Counts requests for the party, so that a late answer never replaces a newer one. */
+  #requests = 0;
+  #rules = "";
+  #workspace = "";
+  /** The party that the studio was started on, which may have no file yet. */
+  #named = null;
+  #element = byId("play");
+  #news = h("p.unseen", { role: "status" });
+  #parts = {
+    bar: h("header.masthead"),
+    board: h("div.board"),
+    dock: h("section.dock", { "aria-label": say("Action") }),
+  };
+
+  constructor(documents, { open, go, save }) {
+    Object.assign(this, { documents, open, go, save });
+    this.#element.append(...Object.values(this.#parts), this.#news);
+    byId("to-table").onclick = () => documents.current && this.show();
+    setInterval(() => this.#follow(), FOLLOW_SECONDS * 1000);
+    addEventListener("focus", () => this.#follow());
+    addEventListener("keydown", (event) => this.#shortcut(event), { capture: true });
+  }
+
+  get shown() {
+    return !this.#element.hidden;
+  }
+
+  /** Comes back to where this browser was, or else starts on the party that the user named. */
+  resume({ key: workspace, party }) {
+    this.#workspace = `table ${workspace} ${party ?? ""}`;
+    this.#named = party;
+    const { shown = Boolean(party), path = party, throws = false } = this.#kept();
+    Object.assign(this, { path, throws });
+    if (shown && this.documents.current) return this.show(path);
+  }
+
+  /** A browser may deny a page its storage, and the table works without. */
+  #kept(now) {
+    try {
+      if (now) localStorage.setItem(this.#workspace, JSON.stringify(now));
+      return JSON.parse(localStorage.getItem(this.#workspace)) ?? {};
+    } catch {
+      return {};
+    }
+  }
+
+  #keep() {
+    this.#kept({ shown: this.shown, path: this.path, throws: this.throws });
+  }
+
+  /** With that party, and its rules if the editor has another game. Without one, a party of the editor's rules. */
+  async show(path = null) {
+    const listed = await this.ask("parties");
+    if (!listed) return;
+    const fitting = listed.parties.filter((each) => each.own || each.inherited);
+    const named = listed.parties.find((each) => each.path === path);
+    if (named?.rules && !fitting.includes(named)) await this.open(named.rules);
+    const isNew = this.path && !listed.parties.some((each) => each.path === this.path) && this.path === this.#named;
+    const usual = fitting.find((each) => each.path === this.path) ?? fitting.find((each) => each.own) ?? fitting[0];
+    path ??= isNew ? this.path : (usual?.path ?? listed.free);
+    if (path !== this.path) Object.assign(this, { path, party: null, wholeLog: false });
+    await this.load();
+    this.#switch(true);
+  }
+
+  leave() {
+    this.#switch(false);
+    byId("to-table").focus();
+  }
+
+  #switch(shown) {
+    this.#element.hidden = !shown;
+    document.body.classList.toggle("playing", shown);
+    this.#keep();
+    if (!shown) return this.#lane.drop();
+    this.#asked = "";
+    this.draw();
+  }
+
+  #body(fields) {
+    return { ...this.documents.buffer, party: this.path, whole_log: this.wholeLog, ...fields };
+  }
+
+  /** The answer; or null, once the user has been told why there is none. */
+  async ask(call, fields = {}, complain = (message) => tell(say("That could not be done"), message)) {
+    try {
+      return await request(call, this.#body(fields));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (![0, 401].includes(error.status)) complain(error.message);
+      return null;
+    }
+  }
+
+  async load() {
+    const number = ++this.#requests;
+    this.#rules = JSON.stringify(this.documents.buffer);
+    let party = null;
+    party = (await this.ask("party", {}, (message) => (party = { problem: { message } }))) ?? party;
+    if (party && number === this.#requests) this.#take(party);
+  }
+
+  /** Takes up what the command line, another tab or an editor did to the party or to its rules. */
+  async #follow() {
+    if (!this.shown || document.hidden || this.#busy) return;
+    const number = this.#requests;
+    const now = await request("party_version", { party: this.path }).catch(() => null);
+    const isStale = now?.version !== this.party?.version || this.#rules !== JSON.stringify(this.documents.buffer);
+    if (now && isStale && number === this.#requests) await this.load();
+  }
+
+  #take(party, afresh = false) {
+    const before = this.party?.problem ? null : this.party;
+    this.party = party;
+    if (!party.problem) {
+      const changed = (old, now) => old && old.figures.find((it) => it.name === now.name)?.text !== now.text;
+      for (const { name, figures } of party.characters) {
+        const old = before?.characters.find((each) => each.name === name);
+        for (const figure of figures) figure.changed = changed(old, figure);
+      }
+      const isNewTurn = before?.turns.now !== party.turns.now && !this.action.pending;
+      if (afresh || !before || isNewTurn || !this.action.fits(party)) this.action = Action.usual(party, this.action);
+      else this.action.party = party;
+    }
+    this.draw();
+  }
+
+  /** One write at a time: a second tap while the first is on its way does nothing. */
+  async #write(call, fields, complain) {
+    if (this.#busy) return null;
+    this.#busy = true;
+    this.#element.ariaBusy = "true";
+    try {
+      const doc = this.documents.current;
+      if (!this.party.version && doc.isDraft && !doc.bundled && !(await this.save(doc))) return null;
+      this.#requests++;
+      const answer = await this.ask(call, fields, complain);
+      if (answer && !this.party.version) toast(say("The party is kept in `{file}`.", { file: this.path }), 4);
+      return answer;
+    } finally {
+      this.#busy = false;
+      this.#element.ariaBusy = null;
+    }
+  }
+
+  /** Whether it was made. */
+  async change(change, fields = {}, complain = undefined) {
+    const undone = change === "undo" && this.party.log[0].lines[0].text;
+    const party = await this.#write("party_change", { change, version: this.party.version, ...fields }, complain);
+    if (!party) return void this.#follow();
+    if (undone) toast(say("Undone: {change}", { change: undone }), 4);
+    else this.#news.textContent = party.log[0]?.lines[0].text ?? "";
+    this.#take(party, ["undo", "next"].includes(change));
+    return true;
+  }
+
+  /** Rolls, or goes on with the roll that waits: `reply` changes the request of whoever it waits for. */
+  async roll(reply = null) {
+    const { action } = this;
+    const asked = structuredClone(action.pending?.request ?? action.request(this.throws && action.rule.rolls));
+    reply?.(asked.rolls[action.pending?.place ?? 0]);
+    const answer = await this.#write("party_roll", asked, (message) => (action.complaint = message));
+    if (answer?.party) {
+      this.#take(answer.party, true);
+      this.#news.textContent = answer.party.log[0].lines.map((each) => each.text).join(" ");
+      return this.#parts.board.querySelector(".piece.now")?.scrollIntoView({ block: "nearest" });
+    }
+    if (answer) action.wait(asked, answer);
+    this.draw();
+  }
+
+  /** Runs something that changes the action, and shows what it then is. */
+  choose(change) {
+    if (this.#busy) return;
+    this.action.complaint = "";
+    change(this.action);
+    this.#keep();
+    this.draw();
+  }
+
+  edit(character = null) {
+    return editSheet(this, character);
+  }
+
+  explain(roll) {
+    return explain(this, roll);
+  }
+
+  arrange() {
+    return arrange(this);
+  }
+
+  async #askOdds() {
+    const question = this.action.isComplete ? this.#body(this.action.question()) : null;
+    if (JSON.stringify(question) === this.#asked) return;
+    this.#asked = JSON.stringify(question);
+    this.prospects = question && this.prospects && { ...this.prospects, stale: true };
+    if (!question) return this.#lane.drop();
+    const answer = await this.#lane.ask(question);
+    if (!answer) return;
+    this.prospects = { list: answer.prospects ?? [] };
+    // Only they are drawn again, since someone may be typing in a box above them.
+    redraw(
+      this.#element,
+      () => this.action.isComplete && this.#element.querySelector(".launch")?.replaceWith(launch(this)),
+    );
+  }
+
+  draw() {
+    if (!this.shown || !this.party) return;
+    const { bar, board, dock: below } = this.#parts;
+    if (!this.party.problem) this.#askOdds();
+    redraw(this.#element, () => {
+      const { party } = this;
+      if (!party) return;
+      fill(bar, this.#bar());
+      below.hidden = Boolean(party.problem);
+      if (party.problem) return fill(board, this.#problem());
+      fill(board, turnBar(this), party.warnings.map(remark), cards(this), log(this));
+      fill(below, dock(this));
+    });
+  }
+
+  #bar() {
+    const { game, log: entries } = this.party;
+    const doc = this.documents.current;
+    const rules = doc.isEdited ? say("{rules}, with unsaved edits", { rules: game ?? doc.name }) : (game ?? doc.name);
+    const name = [h("b", {}, this.path.replace(/\.toml$/i, "")), h("small", {}, rules)];
+    return [
+      key("rules", () => this.leave(), say("Rules"), { className: "quiet back" }),
+      key("party", () => pickParty(this), name, { className: "quiet party", title: say("Choose or start a party") }),
+      key("undo", () => this.change("undo"), say("Undo"), { disabled: !entries?.length, title: "Ctrl+Z" }),
+    ];
+  }
+
+  #problem() {
+    const { problem, in_rules: inRules } = this.party;
+    const title = inRules ? say("These rules have an error") : say("This party can’t be opened");
+    const way = inRules
+      ? key("mend", () => this.leave(), say("Go to the rules"))
+      : key("other", () => pickParty(this), say("Choose or start a party"));
+    return h("div.empty", {}, h("h2", {}, title), remark(problem), way);
+  }
+
+  /** The editor's keys would act on what is out of sight. */
+  #shortcut(event) {
+    if (!this.shown || this.party?.problem || document.querySelector("dialog")) return;
+    const pressed = event.ctrlKey || event.metaKey ? `ctrl+${event.key.toLowerCase()}` : event.key;
+    const press = (name) => this.#element.querySelector(`[data-key="${name}"]`)?.click();
+    const run = {
+      Escape: () => this.choose((action) => action.back()),
+      "ctrl+enter": () => press("roll"),
+      "ctrl+z": event.target.matches("input") || event.shiftKey ? null : () => press("undo"),
+    }[pressed];
+    if (!run) return;
+    event.preventDefault();
+    event.stopPropagation();
+    run();
+  }
+}
+
+const remark = ({ where, message, hint }) =>
+  h("p.trouble", {}, where && h("b", {}, where), " ", prose(message), " ", prose(hint ?? ""));
