@@ -12,7 +12,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, TextIO
 
 from rulesdsl.errors import Diagnostic
-from rulesdsl.messages import Message, say
+from rulesdsl.messages import Message, figure, say
 
 if TYPE_CHECKING:
     from rulesdsl.render.text import Pen
@@ -119,7 +119,8 @@ def _bar(label: str, stack: ExitStack) -> Callable[[float], None]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-    parts = TextColumn(label), BarColumn(), TaskProgressColumn(), TextColumn(say("Ctrl-C stops"), style="dim")
+    done = TaskProgressColumn("[progress.percentage]{task.percentage:>3.0f}" + figure("%"))
+    parts = TextColumn(label), BarColumn(), done, TextColumn(say("Ctrl-C stops"), style="dim")
     console = Console(stderr=True, force_terminal=True)
     bar = Progress(*parts, console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
     task = bar.add_task(label, total=1)

@@ -22,7 +22,8 @@ from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import fold, printable
 
 _PIN = re.compile(r"#\s*pinned\s+(\w+)\s+([^:]*[^\s:])\s*:(.*)")
-_HEADING = "# pinned: what the parents said for each thing that this file hides. `rulesdsl pin` writes these lines."
+_HEADING = re.compile(r"# pinned: .*`rulesdsl pin`.*")
+_ABOUT = Message("what the parents said for each thing that this file hides. `rulesdsl pin` writes these lines.")
 _ROWS = "rows"
 _MOST_QUOTED = 5
 
@@ -149,15 +150,16 @@ def with_pins(fork: Family, text: str, now: Sequence[Pin]) -> str:
         return number in margins and number in lines and not lines[number][margins[number] : upto].strip()
 
     for comment in fork.file.comments:
-        if (comment.text == _HEADING or _PIN.fullmatch(comment.text)) and is_blank(comment.line, comment.column - 1):
+        is_heading = _HEADING.fullmatch(comment.text)
+        if (is_heading or _PIN.fullmatch(comment.text)) and is_blank(comment.line, comment.column - 1):
             del lines[comment.line]
-            if comment.text == _HEADING and is_blank(comment.line - 1):
+            if is_heading and is_blank(comment.line - 1):
                 del lines[comment.line - 1]
     if now:
         margin, end = fences[-1].margin, ends[0] or "\n"
         numbers = [number for number, _ in fences[-1].lines]
         last = max((number for number in numbers if number in lines and not is_blank(number)), default=numbers[0] - 1)
         written = (f"# pinned {pin.kind} {pin.name}: {line}" for pin in now for line in pin.lines or [""])
-        block = "".join((margin + line).rstrip() + end for line in ("", _HEADING, *written))
+        block = "".join((margin + line).rstrip() + end for line in ("", f"# pinned: {_ABOUT}", *written))
         lines[last] += block if ends[last - 1] else end + block
     return "\ufeff" * text.startswith("\ufeff") + "".join(lines.values())
