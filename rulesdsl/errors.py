@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from attrs import field, frozen
 
 from rulesdsl.messages import NOTHING, Message, english
+from rulesdsl.messages.quoting import ENGLISH, RuleLanguage, Term
 from rulesdsl.words import printable
 
 
@@ -17,6 +18,9 @@ class Source:
     """As shown to the user."""
     lines: tuple[str, ...] = field(repr=False)
     """Without their line ends, and otherwise as saved."""
+    language: RuleLanguage = ENGLISH
+    inherited: Mapping[str, str] = {}
+    """The names that its parents declare and its language reserves, by key. `rule(input` stands for an argument."""
 
 
 class Span(NamedTuple):
@@ -77,6 +81,17 @@ class Diagnostic:
     """Text that would mend the span, for an editor's quick fix."""
     part: Hashable = field(default=None, repr=False)
     """What tells it from another of the same code at the same place, such as which gap of a table it is."""
+
+    def __attrs_post_init__(self) -> None:
+        """So that a fix works when it is pasted into the file, whatever the language that is spoken."""
+        language = self.span.source.language if self.span else ENGLISH
+        if language is not ENGLISH or self.fix.quotes:
+            for part in ("cause", "fix"):
+                object.__setattr__(self, part, getattr(self, part).quoting(language))
+            related = tuple(Related(each.span, each.label.quoting(language)) for each in self.related)
+            object.__setattr__(self, "related", related)
+            if isinstance(self.replacement, Term):
+                object.__setattr__(self, "replacement", language.word(self.replacement))
 
     @property
     def message(self) -> str:

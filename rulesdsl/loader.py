@@ -19,7 +19,7 @@ from rulesdsl.files import DISK, Files, PathKind, system_reason
 from rulesdsl.forks import Family, merge
 from rulesdsl.forks.family import Merged
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
-from rulesdsl.messages import NOTHING, Message, listing
+from rulesdsl.messages import NOTHING, Message, code, listing
 from rulesdsl.model import Ruleset
 from rulesdsl.syntax.lines import rule_text
 from rulesdsl.syntax.parser import parse
@@ -171,6 +171,20 @@ def _parsed(content: str | bytes, place: _Location, limits: Limits) -> File:
     return parse(content, place.shown, limits)
 
 
+def _with_inherited_names(family: Family) -> Family:
+    """Read again, if a parent in another language has a name that this file's language reserves."""
+    file, source = family.file, family.source
+    if all(each.source.language is source.language for each in family.lineage()):
+        return family
+    from rulesdsl.forks.translation import inherited_by
+
+    if not (inherited := inherited_by(family, source.language)):
+        return family
+    file = parse("\n".join(source.lines), source.path, file.limits, inherited)
+    moved = (evolve(it, span=it.span._replace(source=file.source)) if it.span else it for it in family.errors)
+    return evolve(family, file=file, errors=tuple(moved))
+
+
 class _FamilyReader:
     """Reads a file's ancestors, depth first and each once."""
 
@@ -202,7 +216,8 @@ class _FamilyReader:
                     code = "unknown-parent" if each.code == "file" else each.code
                     errors.append(evolve(each, code=code, span=each.span or item.span))
             self.stack.pop()
-        family = self.read[place.path] = Family(file, tuple(parents), place.path, place.argument, tuple(errors))
+        family = Family(file, tuple(parents), place.path, place.argument, tuple(errors))
+        family = self.read[place.path] = _with_inherited_names(family) if parents else family
         self.longest[family] = [place.shown, *max((self.longest[each] for each in parents), key=len, default=[])]
         return family
 
@@ -263,7 +278,7 @@ class _FamilyReader:
         if close := _similar_file(relative, path, self.files) or self._further_up(child, relative):
             hint = Message("Did you mean `{name}`?", name=(mended := f'"{close}"'))
         elif mended := nearest(path.stem, bundled()):
-            hint = Message("Did you mean `{name}`, which is bundled?", name=f"extends {mended}")
+            hint = Message("Did you mean `{name}`, which is bundled?", name=code("extends {name}", name=mended))
         if kind:
             cause = Message("`{path}` is not a rule file: a parent is a `.rules` or a `.md` file.", path=written)
             hint = hint or Message("Rename it, if it holds rules.")

@@ -5,9 +5,10 @@ from typing import NamedTuple, Self
 
 from rulesdsl.check.faults import Faults
 from rulesdsl.errors import Source, Span
-from rulesdsl.language.functions import FUNCTIONS, RESERVED_FUNCTIONS, Function
+from rulesdsl.language.functions import FUNCTIONS, Function
 from rulesdsl.limits import Limits
 from rulesdsl.messages import Message
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.model import Option, Options, Rule, Ruleset, Sheet, Value
 from rulesdsl.pools.cards import Deck
 from rulesdsl.pools.die import Die
@@ -112,7 +113,9 @@ class Declared:
     def function(self, call: Call) -> Function | None:
         """The built-in function that is called. A call that names all its arguments goes to a rule of that name."""
         key = call.name.key
-        is_rule = key in self.rules and key not in RESERVED_FUNCTIONS and all(name for name, _ in call.arguments)
+        if call.name.is_builtin or call.span.source.language is not ENGLISH:
+            return FUNCTIONS.get(key) if call.name.is_builtin else None
+        is_rule = key in self.rules and key not in self.hidden_functions and all(name for name, _ in call.arguments)
         could_be_function = not call.arguments or (key == "pairs" and len(call.arguments) == 1)
         is_later = could_be_function and key in self.later_rules.get(call.span.source, ())
         return None if is_rule and not is_later else FUNCTIONS.get(key)

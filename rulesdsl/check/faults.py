@@ -9,10 +9,11 @@ from attrs import evolve
 from rulesdsl.errors import Diagnostic, Related, RulesError, Source, Span
 from rulesdsl.language.statements import VALUES
 from rulesdsl.messages import NOTHING, Message, listing
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.model import Characters, Node, Options, Type
 from rulesdsl.model.nodes import Computed
 from rulesdsl.syntax.tree import Name, Statement
-from rulesdsl.words import nearest
+from rulesdsl.words import fold, nearest
 
 UNKNOWN = Options("?", (), True, "", Span(Source("", ()), 1, 1, 1, 1))
 """The type of whatever has already been reported. It suits every use, so that one slip gives one error."""
@@ -114,7 +115,12 @@ class Faults:
         self._hints += 1
         names = list(known) if self._hints <= _MOST_HINTS else []
         fix = fix.given(name=name.text)
-        if close := nearest(name.text, names):
+        language, close = name.span.source.language, None
+        if english := _in_the_other_language(name):
+            from rulesdsl.syntax.mistakes.other_language import not_ours
+
+            (cause, fix), close = not_ours(name.text, english, language), language.word(english)
+        elif close := nearest(name.text, names):
             fix = Message("Did you mean `{name}`?", name=close)
         elif foreign := self._hints <= _MOST_HINTS and advice(name.text):
             cause, fix = foreign
@@ -197,6 +203,19 @@ def _spans(statement: Statement) -> Iterator[Span]:
     yield from (row.span for row in statement.rows)
     for part in statement.body:
         yield from _spans(part)
+
+
+def _in_the_other_language(name: Name) -> str:
+    """The English for a word of the other language that stands where a value, a cell, a type or a function is due."""
+    from rulesdsl.language.french import FRENCH
+    from rulesdsl.syntax.builtins import CALLABLE
+
+    source, line, _, _, end = name.span
+    is_call = source.lines[line - 1][end - 1 :].lstrip().startswith("(") if source.lines else False
+    english = FRENCH.english(name.key) if source.language is ENGLISH else name.key
+    english = {"else": "otherwise", "reroll": "again"}.get(english, english)
+    is_due = english in (CALLABLE if is_call else ("true", "false", "result", "otherwise", "any", "flag", "blank"))
+    return english if is_due and fold(source.language.word(english)) != name.key and not name.is_builtin else ""
 
 
 def name_of(statement: Statement) -> Name:

@@ -1,5 +1,7 @@
 """Checks an expression about a finished rule: `--of`, `--given` or `expect`, with `after(who.field)`."""
 
+import re
+
 from attrs import evolve
 
 from rulesdsl.check.declared import Declared
@@ -32,6 +34,15 @@ def question(
     asked = QuestionScope(Declared.of(ruleset), faults, rule).ask(expr, first_slot, condition)
     faults.raise_any()
     return asked
+
+
+def own_names(ruleset: Ruleset, rule: Rule) -> list[str]:
+    """All that a question may read, but for the two values that the language names."""
+    options = (option.name for type in ruleset.types.values() for option in type.options)
+    values = (value.name for value in rule.values if value.kind != "result")
+    is_counted = rule.scene and rule.values[rule.scene.loop + 1].kind == "track"
+    words = re.findall(r"\w+", " ".join([*ruleset.types, *options, *values]))
+    return [word for word in words if word != ROUNDS or not is_counted]
 
 
 class QuestionScope(ExpressionScope):

@@ -182,11 +182,12 @@ def _check_rules(statements: Mapping[str, Statement], declared: Declared, faults
     for key, statement in statements.items():
         faults.rule = key
         scopes[key] = (SceneScope if statement.is_scene else RuleScope)(statement, declared, faults, scopes)
-        if key in RESERVED_FUNCTIONS:
+        source = name_of(statement).span.source
+        if (function := source.language.english(key)) in RESERVED_FUNCTIONS and f"{key}(" not in source.inherited:
             cause = Message("`{name}` is a built-in function, so a rule can't take its name.")
             fix = Message("Rename the rule, as in `rule {name}_roll`.")
             faults.report("duplicate-name", name_of(statement).span, cause, fix, name=statement.text)
-            declared.hidden_functions.add(key)
+            declared.hidden_functions.add(function)
     calls = {key: _calls(statement, declared) for key, statement in statements.items()}
     called = {callee for each in calls.values() for callee in each}
     origins = {statement.origin.key for statement in statements.values() if statement.origin}

@@ -65,7 +65,7 @@ def in_row(cursor: Cursor, shape: Shape) -> Cursor:
     source, line = cursor.word.source, cursor.word.line
     if cursor.bar is None:
         return cursor
-    scanner = scan_row(source.lines[line - 1], line, cursor.bar, shape, DEFAULT_LIMITS.nesting)
+    scanner = scan_row(source, line, cursor.bar, shape, DEFAULT_LIMITS.nesting)
     tokens = scanner.tokens
     # A cell of text takes the spaces up to the next bar, after which a name in braces may be typed.
     ends = [*(each.column for each in tokens[1:]), len(source.lines[line - 1]) + 1]
@@ -85,7 +85,7 @@ def _on_line(source: Source, logical: LogicalLine, line: int, column: int, lines
         _, brace, inside = text[start : column - 1].replace("{{", "  ").rpartition("{")
         if not brace or "}" in inside or not _is_value(before):
             return Cursor(Span(source, line, start + 1, line, end), column, before, "", "quotes", lines)
-        scanner = Scanner(DEFAULT_LIMITS.nesting)
+        scanner = Scanner(DEFAULT_LIMITS.nesting, source)
         scanner.feed(text[: end - 1], line, column - 1 - len(inside))
         tokens, within = scanner.tokens, "braces"
     word = _word(source, line, column, r"\w*")

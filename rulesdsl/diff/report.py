@@ -17,6 +17,7 @@ from rulesdsl.engine.sweep.axes import size, swept
 from rulesdsl.errors import Diagnostic, RulesError, Span
 from rulesdsl.forks import Family, merge
 from rulesdsl.forks.changes import LineChange, changes
+from rulesdsl.language.french import in_english
 from rulesdsl.limits import DEFAULT_LIMITS, Budget, Limits, Watch
 from rulesdsl.loader import compile_family
 from rulesdsl.messages import Message
@@ -210,7 +211,7 @@ def _axis(versions: Sequence[RuleVersion], name: str, text: Any) -> Sequence[Any
             errors.append(error)
     if not found:
         raise errors[0]
-    if len(found) == 1 or (len(found[0]) == 1 == len(found[1]) and fold(str(text)) != "any"):
+    if len(found) == 1 or (len(found[0]) == 1 == len(found[1]) and in_english(str(text)) != "any"):
         return found[0]
     for each in found:
         size(Situation(versions[0].game, versions[0].rule), {name: each})

@@ -17,7 +17,7 @@ from rulesdsl.engine.odds import SeriesRoller
 from rulesdsl.engine.rollers import Faces
 from rulesdsl.errors import RulesError, Span
 from rulesdsl.language import moves
-from rulesdsl.messages import Message, Plural
+from rulesdsl.messages import Message, Plural, Term
 from rulesdsl.model import Node, Rule, Ruleset, Value, nodes
 from rulesdsl.model.analysis import expressions, slots_read, walk
 from rulesdsl.model.cards import entered
@@ -72,7 +72,7 @@ class BoundReached(NamedTuple):
         fix = Message("To raise the bound, end the `{word}` line with `up to {times} times`.")
         if not self.site.is_line:
             fix = Message("To raise the bound, use a pool with a line `{word} …` that ends in `up to {times} times`.")
-        return fix.given(word=self.site.word, times=self.enough or "N")
+        return fix.given(word=Term(self.site.word), times=self.enough or "N")
 
 
 def often_cut_short(situations: Sequence[Situation], faces: Faces) -> tuple[int, BoundReached] | None:

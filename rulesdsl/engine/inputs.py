@@ -11,6 +11,7 @@ from rulesdsl.engine.rollers import Faces, Roller
 from rulesdsl.engine.totals import Lone, refusal
 from rulesdsl.engine.values import NOBODY, Shown, plain, written
 from rulesdsl.errors import RulesError
+from rulesdsl.language.french import in_english
 from rulesdsl.limits import LIST_SIZE
 from rulesdsl.messages import NOTHING, Message, listing, suggest
 from rulesdsl.model import Characters, Options, Plain, Rule, Sheet, Value
@@ -89,7 +90,7 @@ def _not_taken(value: Value, given: Any) -> tuple[Message, Message]:
         return cause, Message("Give {allowed}.") if given is None else NOTHING
     if isinstance(value.type, Options) and (close := nearest(given, [each.name for each in value.type.options[::-1]])):
         return cause, Message("Did you mean `{close}`?", close=close)
-    if given == "any" or ".." in given or "," in given:
+    if in_english(given) == "any" or ".." in given or "," in given:
         return cause, _ONE_VALUE
     if value.bounds and (ends := re.fullmatch(r"(\d+) ?(?:[-–—…:à]|to) ?(\d+)", given)):
         hint = Message("For `odds` and `diff`, a range is written `{name}={low}..{high}`.", low=ends[1], high=ends[2])
@@ -267,7 +268,9 @@ class Situation:
         )
         faces: dict[str, list[int | str]] = {}
         for name, given in dice.items():
-            if (declared := rolling.get(fold(str(name).strip()))) is None:
+            key = fold(str(name).strip())
+            key = "result" if key not in rolling and in_english(key) == "result" else key
+            if (declared := rolling.get(key)) is None:
                 some = Message("The values that roll dice are: {names}.")
                 hint = suggest(str(name), rolling.values(), some, Message("There are no values that roll dice."))
                 cause = Message("The rule `{rule}` rolls no dice named `{name}`.", rule=self.rule.name, name=str(name))

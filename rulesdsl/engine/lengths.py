@@ -9,6 +9,7 @@ from rulesdsl.engine.exact.runner import Runner
 from rulesdsl.engine.exact.scenes import RARE_LENGTH, SceneSolver
 from rulesdsl.engine.inputs import Situation
 from rulesdsl.engine.rollers import Faces
+from rulesdsl.language.french import in_english
 from rulesdsl.limits import Budget
 from rulesdsl.model import Plain, Rule, nodes
 from rulesdsl.model.cards import stocks_for
@@ -22,7 +23,11 @@ def has_length(rule: Rule) -> bool:
 
 
 def asks_length(rule: Rule, of: str) -> bool:
-    return has_length(rule) and fold(of.strip()) == ROUNDS
+    if not has_length(rule) or (key := fold(of.strip())) in (
+        fold(each.name) for each in rule.values if each.name != ROUNDS
+    ):
+        return False
+    return in_english(key) == ROUNDS
 
 
 def unbounded_lengths(situation: Situation, faces: Faces, budget: Budget) -> tuple[dict[int, int], Fraction]:

@@ -142,10 +142,11 @@ class OddsQuery:
         texts = [self.of] * len(wanted)
         for text, label in ((None if built else of, "--of"), (given, "--given")):
             if text is not None:
-                from rulesdsl.check.questions import question
+                from rulesdsl.check.questions import own_names, question
                 from rulesdsl.syntax.parser import parse_expressions
 
-                for typed, expr in parse_expressions(text, label, game.ruleset.limits, several=label == "--of"):
+                names = partial(own_names, game.ruleset, rule)
+                for typed, expr in parse_expressions(text, label, game.ruleset.limits, label == "--of", names):
                     found = question(game.ruleset, rule, expr, len(rule.values) + len(workings), label == "--given")
                     wanted.append(found.node)
                     workings += found.workings

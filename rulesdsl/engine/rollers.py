@@ -18,6 +18,7 @@ from typing import Any
 from rulesdsl.engine import failures
 from rulesdsl.engine.totals import Lone, Summed, Throw
 from rulesdsl.errors import RulesError, Span
+from rulesdsl.language.french import in_english
 from rulesdsl.limits import Limits
 from rulesdsl.messages import NOTHING, Message, Plural, listing
 from rulesdsl.pools.cards import Deck
@@ -330,6 +331,8 @@ class ScriptedRoller(Roller):
 def _face(shown: int | str, die: Die, name: str, deck: Deck | None = None, also: Message = NOTHING) -> int:
     if die.symbols:
         wanted = _symbols(str(shown))
+        if in_english(str(shown)) == "blank" and not any(wanted[0] in _symbols(it) for it in die.symbols.values()):
+            wanted = ["blank"]
         for face, spelling in die.symbols.items():
             if _symbols(spelling) == wanted and face in die.faces:
                 return face

@@ -9,7 +9,7 @@ from itertools import islice
 from rulesdsl.engine.failures import Failure
 from rulesdsl.engine.values import plain, written
 from rulesdsl.errors import Diagnostic, Related
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, Term, code
 from rulesdsl.model import Node, Stretch
 from rulesdsl.model.nodes import Lookup
 
@@ -137,9 +137,13 @@ class Finder:
     def named(self, values: Sequence[int]) -> list[str]:
         return [written(plain(value, subject.type)) for value, subject in zip(values, self.subjects, strict=True)]
 
-    def cells(self, values: Sequence[int]) -> str:
+    def cells(self, values: Sequence[int]) -> Message:
         """Of a row for the gap in which these values lie."""
-        return stretch_text(*run) if (run := self.gap_at(values)) else " | ".join(self.named(values))
+        if run := self.gap_at(values):
+            return code(stretch_text(*run))
+        named = zip(self.named(values), self.subjects, strict=True)
+        cells = {f"cell{at}": Term(text) if it.type == "flag" else text for at, (text, it) in enumerate(named)}
+        return code(" | ".join(f"{{{name}}}" for name in cells), **cells)
 
     def _gap(self, values: Sequence[int]) -> Failure:
         run, named = self.gap_at(values), self.named(values)

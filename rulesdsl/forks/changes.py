@@ -12,6 +12,7 @@ from rulesdsl.forks.family import Merged
 from rulesdsl.forks.outline import Children, Key, KeyPath, children, dependencies, origin_of, own_line, title
 from rulesdsl.graphs import reachable
 from rulesdsl.language.statements import PLACED, Keyword
+from rulesdsl.messages.quoting import writing
 from rulesdsl.syntax.formatting.layout import statements_text
 from rulesdsl.syntax.tree import Statement
 
@@ -159,4 +160,5 @@ def _text(statement: Statement | None, top: Children) -> str | None:
         return None
     if statement.body and (origin := origin_of(statement, top)):
         statement = as_derived(statement, origin)
-    return statements_text([statement]).rstrip("\n").removesuffix(":")
+    with writing(statement.span.source.language):
+        return statements_text([statement]).rstrip("\n").removesuffix(":").rstrip(" ")

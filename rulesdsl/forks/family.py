@@ -108,6 +108,6 @@ class Merged:
     duplicates: tuple[tuple[str, Statement], ...] = ()
     """Those second declarations that are unlike the first, each with the key of its rule, if it stands in one."""
     later_rules: Mapping[Source, frozenset[str]] = {}
-    """For a parent, the rules named like a function that only its forks declare. Its own calls don't mean those."""
+    """For a parent, the rules that only its forks declare. Its own call of a function doesn't mean one of those."""
     fallbacks: Mapping[str, Fallback] = {}
     """By the rule's key, for when it doesn't compile as it stands."""

@@ -13,9 +13,12 @@ from rulesdsl.forks.family import Family, Merged
 from rulesdsl.forks.merging.merger import merge
 from rulesdsl.forks.new_files import ruleset_name
 from rulesdsl.forks.outline import Children, children, dependencies, descendants, key_of, origin_of, title
+from rulesdsl.forks.translation import builtins_in, changed_meaning, marked, reserved_names
 from rulesdsl.graphs import reachable
+from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.statements import TYPES
-from rulesdsl.messages import Message, say, suggest
+from rulesdsl.messages import Message, code, say, suggest
+from rulesdsl.messages.quoting import RuleLanguage, writing
 from rulesdsl.syntax.formatting.layout import statements_text
 from rulesdsl.syntax.parser import parse
 from rulesdsl.syntax.tree import Call, Name, Row, Statement, own_expressions, parts
@@ -24,14 +27,36 @@ from rulesdsl.words import fold, printable
 _MARKS = {"replace": Message("replaced by {file}"), "amend": Message("changed by {file}")}
 
 
-def show_text(family: Family, rule: str | None = None, merged: Merged | None = None) -> str:
+def show_text(
+    family: Family, rule: str | None = None, merged: Merged | None = None, language: RuleLanguage | None = None
+) -> str:
     """With `rule`, that rule in full and what it needs, without examples. Raises RulesError if the forks don't fit.
 
-    `merged` is the family as the checker settled it, if that is at hand.
+    `merged` is the family as the checker settled it, if that is at hand. Without a `language` it is the file's own,
+    or else that of a parent whose names the file's would reserve.
     """
     merged = merged or merge(family)
     if merged.errors:
         raise RulesError(*merged.errors)
+    used = list(dict.fromkeys(each.source.language for each in reversed(family.lineage())))
+    if len(used) == 1 and language in (None, *used):
+        with writing(used[0]):
+            return _shown(family, rule, merged)
+    merged = evolve(merged, statements=tuple(marked(merged.statements, merged)))
+    top = _rule_and_dependencies(children(merged), rule) if rule else children(merged)
+    needed = [evolve(each, origin=None) for each in top.values()]
+    refusals = {each: reserved_names(needed, each, {}) for each in ([language] if language else used)}
+    language = min(refusals, key=lambda each: bool(refusals[each]))
+    if refusals[language]:
+        raise RulesError(*refusals[language])
+    with writing(language):
+        again = merge(Family(parse(statements_text(needed), "shown.rules")))
+        if builtins_in(marked(again.statements, again)) != builtins_in(needed):
+            raise RulesError(*changed_meaning(needed, language, family.source.path))
+        return _shown(family, rule, merged)
+
+
+def _shown(family: Family, rule: str | None, merged: Merged) -> str:
     top = {key: _reordered(each) for key, each in children(merged).items()}
     if rule is None:
         examples = [each for each in merged.statements if each.keyword == "example"]
@@ -53,7 +78,13 @@ def _hidden_functions(merged: Merged) -> Iterator[str]:
     """In one file, a rule wins over the function that a parent called by the same name."""
     roots = (expr for each in _statements(merged.statements) for expr in own_expressions(each))
     calls = (each for each in parts(roots) if isinstance(each, Call) and not each.arguments)
-    for name in sorted({it.name.key for it in calls if it.name.key in merged.later_rules.get(it.span.source, ())}):
+    for name in sorted(
+        {
+            it.name.key
+            for it in calls
+            if it.name.key in merged.later_rules.get(it.span.source, ()) and it.name.key in FUNCTIONS
+        }
+    ):
         yield say("Rename the rule `{name}` before you roll this: it hides the function that is used here.", name=name)
 
 
@@ -137,7 +168,8 @@ def _provenance(family: Family, only: Children | None) -> Iterator[str]:
             for change in changes(merge(fork, 0), merge(fork)):
                 concerned = not only or titles.intersection((*change.rules, change.name.partition(".")[0]))
                 if change.change == "removed" and concerned:
-                    yield say("Removed by {file}: {what}", file=fork.source.path, what=f"{change.kind} {change.name}")
+                    what = code("{keyword} {name}", keyword=change.kind, name=change.name)
+                    yield say("Removed by {file}: {what}", file=fork.source.path, what=what)
 
 
 class _Remarks:

@@ -8,7 +8,7 @@ from rulesdsl.forks.blame import blame
 from rulesdsl.forks.family import Family, Merged
 from rulesdsl.forks.merging.merger import merge
 from rulesdsl.forks.outline import Children, KeyPath, children, origin_of, own_line, title
-from rulesdsl.messages import Message, Plural, listing
+from rulesdsl.messages import Message, Plural, code, listing
 from rulesdsl.syntax.tree import Statement
 
 _PARTS = (
@@ -109,7 +109,7 @@ def _warning(span: Span, name: str, masks: dict[str, Span]) -> Diagnostic:
     ).given(rules=listing(masks), name=name)
     fix = Message(
         "Change it under {amends} too. If it is meant this way, end the line with `# lint: ignore masked-change`.",
-        amends=listing(f"amend {rule}" for rule in masks),
+        amends=listing(code("amend {rule}", rule=rule) for rule in masks),
     )
     related = tuple(Related(mask, Message("`{rule}` replaces it here.", rule=rule)) for rule, mask in masks.items())
     return Diagnostic("masked-change", cause, span, fix, "warning", related)

@@ -2,33 +2,37 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 from attrs import evolve
 
-from rulesdsl.forks.family import Family
+from rulesdsl.forks.family import Family, Merged
 from rulesdsl.forks.merging.merger import merge
 from rulesdsl.forks.outline import Children, children, origin_of, own_line, title
-from rulesdsl.messages import Message, say
-from rulesdsl.syntax.formatting.layout import format_text, statements_text
+from rulesdsl.forks.translation import marked, translated
+from rulesdsl.language.french import FRENCH, rule_language
+from rulesdsl.messages import Message, captioned, code, language, say
+from rulesdsl.messages.quoting import writing
+from rulesdsl.syntax.formatting.layout import format_file, statements_text
 from rulesdsl.syntax.formatting.printer import quoted
+from rulesdsl.syntax.inherited import is_reserved
 from rulesdsl.syntax.parser import parse
 from rulesdsl.syntax.tree import Statement
-from rulesdsl.words import printable, spoken
+from rulesdsl.words import fold, printable, spoken
 
 _MOST_ROWS = 20
-_GUIDE = Message("""\
-# Below is all that you can change, as it stands now. To change a line, take the `#` off it and off the `amend`
-# above it, then edit it. Delete the lines that you don't need. Under an `amend` you can also write:
-#
-# - a new value, as in any rule:                    input tired: flag
-# - a new line for a pool, a `let` or the result:   add POOL.tired: -1d6 if tired
-# - a new option for a ladder or a choice:          add NAME before OTHER
-# - what to take out:                               remove NAME, or remove POOL.LABEL
-""")
-_SCENE_GUIDE = Message("""\
-# - a new step in the round of a scene:             add effect bleed after OTHER: TRACK -= 1
-""")
+_GUIDE = Message(
+    "Below is all that you can change, as it stands now. To change a line, take the `#` off it and off the `amend` "
+    "above it, then edit it. Delete the lines that you don't need. Under an `amend` you can also write:"
+)
+_HOW_TO = (
+    (Message("a new value, as in any rule"), "input tired: flag"),
+    (Message("a new line for a pool, a `let` or the result"), "add POOL.tired: -1d6 if tired"),
+    (Message("a new option for a ladder or a choice"), "add NAME before OTHER"),
+    (Message("what to take out"), "remove NAME, or remove POOL.LABEL"),
+)
+_IN_A_SCENE = Message("a new step in the round of a scene"), "add effect bleed after OTHER: TRACK -= 1"
 # One message, so that a translation can also rename what the game declares.
 _STARTER = Message("""\
 ruleset {name} "A pool of d6, read at its best die."
@@ -73,30 +77,46 @@ example "with some skill, three tries in four get through"
 
 
 def new_game(stem: str) -> str:
-    return format_text(str(_STARTER.given(name=ruleset_name(stem))), "new.rules")
+    """With the keywords of the language that is spoken, as is a new fork."""
+    text = str(_STARTER.given(name=ruleset_name(stem)))
+    return format_file(*translated(Family(parse(text, "new.rules")), text, rule_language(language())))
 
 
 def new_fork(family: Family, name: str, extends_clause: str) -> str:
     """`extends_clause` is how the new file reaches the family: a bundled name or a quoted path."""
-    merged = merge(family)
-    top = children(merged)
+    with writing(rule_language(language())):
+        return _fork_text(merge(family), name, extends_clause)
+
+
+def _fork_text(merged: Merged, name: str, extends_clause: str) -> str:
+    top = children(evolve(merged, statements=tuple(marked(merged.statements, merged))))
     parent = re.sub(r"^extends\s+", "", extends_clause)
     description = quoted(printable(say("A house rule for {game}.", game=spoken(merged.name))))
     # Settings and dice come first, so that no line is taken for part of the `amend` above it.
     edits = sorted((_edit(each, top) for each in top.values()), key=lambda edit: edit.verb == "amend")
     listed = "".join(f"# {printable(line)}\n" if line else "\n" for line in statements_text(edits).split("\n")[:-1])
-    guide = f"{_GUIDE}{_SCENE_GUIDE}" if any(each.is_scene for each in top.values()) else _GUIDE
-    return f"ruleset {ruleset_name(name)} {description}\nextends {parent}\n\n{guide}\n{listed}".rstrip("\n") + "\n"
+    heading = code(
+        "ruleset {name} {about}\nextends {parent}", name=ruleset_name(name), about=description, parent=parent
+    )
+    guide = _guide([*_HOW_TO, *[_IN_A_SCENE] * any(each.is_scene for each in top.values())])
+    return f"{heading}\n\n{guide}\n{listed}".rstrip("\n") + "\n"
+
+
+def _guide(ways: Sequence[tuple[Message, str]]) -> str:
+    captions = [captioned(str(what)) for what, _ in ways]
+    wide = max(map(len, captions)) + 2
+    listed = (f"- {caption:{wide}} {code(sample)}" for caption, (_, sample) in zip(captions, ways, strict=True))
+    return "".join(f"# {line}".rstrip() + "\n" for line in (*wrap(str(_GUIDE), 112), "", *listed))
 
 
 def ruleset_name(stem: str) -> str:
-    """A file's stem, made fit to follow `ruleset`."""
+    """A file's stem, made fit to follow `ruleset` in any language."""
     stem = unicodedata.normalize("NFC", stem)
     plain = re.sub(r"\W+", "_", stem).strip("_") or "rules"
     for name in (stem, plain, f"rules_{plain}"):
         file = parse(f"ruleset {name}", "name.rules")
         read = [each.name.text for each in file.statements if each.name]
-        if not file.errors and read == [name]:
+        if not file.errors and read == [name] and not is_reserved(fold(name), FRENCH):
             return name
     return "rules"
 

@@ -14,8 +14,10 @@ from rulesdsl.importer.names import FUNCTION_WORDS, NameGiver, is_vague, name_fr
 from rulesdsl.importer.sources import read_source
 from rulesdsl.importer.tables import PASTED, DieTable, ImportRemark
 from rulesdsl.importer.writing import RuleWriter
+from rulesdsl.language.french import FUNCTION_KEYS
 from rulesdsl.limits import DEFAULT_LIMITS
-from rulesdsl.messages import NOTHING, Message, listing, suggest
+from rulesdsl.messages import NOTHING, Message, code, listing, suggest
+from rulesdsl.messages.quoting import ENGLISH, RuleLanguage, writing, written_language
 from rulesdsl.syntax.formatting.layout import format_text
 from rulesdsl.words import fold, printable
 
@@ -37,7 +39,12 @@ class RulesDraft(NamedTuple):
 
 
 def import_tables(
-    sources: Mapping[str, bytes | str], *, ladder: bool = False, only: Sequence[str] = (), taken: Sequence[str] = ()
+    sources: Mapping[str, bytes | str],
+    *,
+    ladder: bool = False,
+    only: Sequence[str] = (),
+    taken: Sequence[str] = (),
+    language: RuleLanguage = ENGLISH,
 ) -> RulesDraft:
     """Drafts a rule for each table of the sources, which are contents by file name. Raises RulesError if there is none.
 
@@ -45,8 +52,14 @@ def import_tables(
     rules' names, in which `*` stands for anything; those that they roll on come too. No rule, ladder or value gets one
     of the names that are `taken`, so that the draft can join a file that has them.
     """
+    with writing(language):
+        return _drafted(sources, ladder, only, taken)
+
+
+def _drafted(sources: Mapping[str, bytes | str], ladder: bool, only: Sequence[str], taken: Sequence[str]) -> RulesDraft:
     tables, loose = _read(sources)
-    giver = NameGiver([*FUNCTION_WORDS, *taken])
+    functions = FUNCTION_WORDS if written_language() is ENGLISH else FUNCTION_KEYS
+    giver = NameGiver([*functions, *taken])
     names = {table: giver.give(_titles(table), "table") for table in tables}
     size = 0
 
@@ -62,10 +75,11 @@ def import_tables(
     for table in picked:
         calls.follow(table)
     tables = [table for table in tables if table in calls.depths]
+    outcome = str(code("outcome"))
     ladders: dict[DieTable, tuple[str, DraftLadder]] = {}
     for table in tables:
         if ladder and (found := ladder_of(table)):
-            ladders[table] = giver.give([f"{names[table][:30]} outcome"], "outcome"), found
+            ladders[table] = giver.give([f"{names[table][:30]} {outcome}"], outcome), found
         _remark_on_rows(table, ladders[table][1] if table in ladders else None)
     declared = Counter(fold(it) for name, each in ladders.values() for it in (name, *(o.name for o in each.outcomes)))
     declared.update(set(map(fold, taken)))
@@ -79,6 +93,7 @@ def import_tables(
     laid_out = format_text(text, "draft.rules")
     text = laid_out if len(laid_out.encode()) <= DEFAULT_LIMITS.file_bytes - 100 else text
     remarks = [*loose, *(each._replace(rule=names[table]) for table in tables for each in table.remarks)]
+    remarks = [each._replace(message=each.message.quoting(written_language())) for each in remarks]
     return RulesDraft(text, tuple(names[table] for table in tables), tuple(remarks))
 
 

@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import count
 
+from rulesdsl.errors import Source
 from rulesdsl.importer.dice import DICE
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.keywords import EXAMPLE_CALLS, KEYWORDS
 from rulesdsl.language.statements import STATEMENTS
+from rulesdsl.messages.quoting import written_language
 from rulesdsl.syntax.tokens import Scanner
 from rulesdsl.words import fold
 
@@ -34,7 +36,7 @@ def is_vague(title: str) -> bool:
 
 
 def _is_legal(name: str) -> bool:
-    scanner = Scanner(1)
+    scanner = Scanner(1, Source("", (), written_language()))
     scanner.feed(name, 1)
     return [token.kind for token in scanner.tokens] == ["NAME"]
 

@@ -12,6 +12,7 @@ from rulesdsl.importer.names import NameGiver, is_vague
 from rulesdsl.importer.tables import PASTED, CellPart, DieTable, FreshRoll, InlineDice, SourceCell, TableRoll, text_of
 from rulesdsl.limits import DEFAULT_LIMITS
 from rulesdsl.messages import say
+from rulesdsl.messages.quoting import written_language
 from rulesdsl.syntax.formatting.printer import quoted
 from rulesdsl.syntax.tokens import QUOTED
 from rulesdsl.words import fold, printable
@@ -27,15 +28,18 @@ _SPELLING = {
     "result": "  result {name}",
     "report": "  report {names}",
     "again": "again()",
+    "answer": "answer",
+    "detail": "detail",
+    "roll": "roll",
 }
-"""Every keyword that a draft holds."""
+"""The keywords of a draft, which is in the language that is being written."""
 _WHOLE = re.compile(r"([-+−]?(?:0|[1-9][0-9]{0,8}))(?:\.00?|,00)?")
 _MARGIN = 20
 """How far an input goes past the numbers of a table that is open at an end."""
 
 
 def _spelled(what: str, /, **values: object) -> str:
-    return _SPELLING[what].format_map(values)
+    return written_language().rewritten(_SPELLING[what]).format_map(values)
 
 
 class RuleWriter(NamedTuple):
@@ -54,7 +58,7 @@ class RuleWriter(NamedTuple):
             name, ladder = self.ladders[table]
             yield _spelled("ladder", name=name)
             for outcome in ladder.outcomes:
-                yield f"  {outcome.name}: {quoted(outcome.description)}"
+                yield f"  {outcome.name}{written_language().colon} {quoted(outcome.description)}"
             yield ""
         yield _spelled("rule", name=self.names[table])
         yield from self._body(table)
@@ -63,12 +67,12 @@ class RuleWriter(NamedTuple):
         entries = [entry for entry in table.entries if entry.faces]
         values = NameGiver(self.declared)
         first, *others = columns = [
-            values.give([] if is_vague(header) else [header], "detail" if at else "answer")
+            values.give([] if is_vague(header) else [header], _spelled("detail" if at else "answer"))
             for at, header in enumerate(table.headers)
         ]
         roll = table.dice
         if table.takes_input:
-            roll, ends = values.give([], "roll"), ends_of(table.rows)
+            roll, ends = values.give([], _spelled("roll")), ends_of(table.rows)
             margin, most = _MARGIN * is_open(table.rows), DEFAULT_LIMITS.written_number
             stretches = [stretch for faces in table.rows for stretch in faces]
             low = min(0, *ends) - margin if any(low is None for low, _ in stretches) else min(ends)
@@ -90,7 +94,7 @@ class RuleWriter(NamedTuple):
         given = ", ".join(name + mark for name, mark in zip(columns, marks, strict=True))
         yield opening + (_spelled("columns", columns=given) if others else marks[0])
         for entry, *answers_ in zip(entries, *cells, strict=True):
-            yield f"    | {' | '.join([faces_text(entry.faces), *answers_])} |"
+            yield f"    | {' | '.join([written_language().rewritten(faces_text(entry.faces)), *answers_])} |"
         yield _spelled("result", name=first)
         if others:
             yield _spelled("report", names=", ".join(f"{first}.{name}" for name in others))

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
-from attrs import frozen
+from attrs import field, frozen
 
 from rulesdsl.language.intervals import PoolRange, Range, no_less, times
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, Term
 from rulesdsl.pools import moves
 
 Verb = Literal[
@@ -20,7 +20,7 @@ EXPLOSIONS = 9
 
 @frozen(eq=False)
 class Declaration:
-    name: str
+    name: str = field(converter=Term)
     example: str
     help: Message
 

@@ -6,7 +6,7 @@ grammar/rules.lark says how its line is written. Editors offer the statements in
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
-from rulesdsl.messages import NOTHING, Message
+from rulesdsl.messages import NOTHING, Message, code
 
 Keyword = Literal[
     "ruleset", "extends", "rule", "ladder", "choice", "setting", "die", "deck", "sheet", "example",
@@ -302,8 +302,8 @@ def namespace(keyword: Keyword) -> str:
     return STATEMENTS[keyword].space or keyword
 
 
-def model_line(keyword: Keyword, name: str = "") -> str:
-    return STATEMENTS[keyword].model.format(name=name[:40] or "name")
+def model_line(keyword: Keyword, name: str = "") -> Message:
+    return code(STATEMENTS[keyword].model, name=name[:40] or code("name"))
 
 
 def write_like(keyword: Keyword, name: str = "") -> Message:

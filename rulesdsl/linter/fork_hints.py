@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from rulesdsl.errors import Diagnostic, Span
 from rulesdsl.linter.checks.table_gap import Gap
-from rulesdsl.messages import NOTHING, Message
+from rulesdsl.messages import NOTHING, Message, code
 from rulesdsl.model import Ruleset, Value
 
 
 class _Inherited(NamedTuple):
     span: Span
-    amend: str
+    amend: str | Message
     """What follows `amend` to reach it; empty at the top level."""
-    name: str
+    name: str | Message
     """What follows `remove`."""
     value: Value | None = None
 
@@ -30,7 +30,7 @@ def fix_in_fork(ruleset: Ruleset, finding: Diagnostic, arises: Span) -> Message:
     return _fix(finding, amend, name) if inherited else finding.fix
 
 
-def _fix(finding: Diagnostic, amend: str, name: str) -> Message:
+def _fix(finding: Diagnostic, amend: str | Message, name: str | Message) -> Message:
     before, after = NOTHING, NOTHING
     if finding.severity == "warning":
         after = Message("If it is what you want, end this line with `# lint: ignore {code}`.", code=finding.code)
@@ -53,11 +53,12 @@ def _fix(finding: Diagnostic, amend: str, name: str) -> Message:
 
 def _declared(ruleset: Ruleset) -> Iterator[_Inherited]:
     """What a sheet or a rule declares comes before the copies that other rules have of it."""
-    yield from (_Inherited(each.span, "", f"setting {each.name}") for each in ruleset.settings)
+    yield from (_Inherited(each.span, "", code("setting {name}", name=each.name)) for each in ruleset.settings)
     for ladder in ruleset.types.values():
-        yield from (_Inherited(each.span, f"ladder {ladder.name}", each.name) for each in ladder.options)
+        amend = code("ladder {name}", name=ladder.name)
+        yield from (_Inherited(each.span, amend, each.name) for each in ladder.options)
     for sheet in ruleset.sheets.values():
-        yield from (each for value in sheet.values for each in _parts(value, f"sheet {sheet.name}"))
+        yield from (each for value in sheet.values for each in _parts(value, code("sheet {name}", name=sheet.name)))
 
     def depth(name: str) -> int:
         origin = ruleset.rules[name].origin
@@ -67,13 +68,14 @@ def _declared(ruleset: Ruleset) -> Iterator[_Inherited]:
         values = (*rule.values, *(rule.scene.round.values if rule.scene else ()))
         yield from (each for value in values for each in _parts(value, rule.name))
         for keyword, statements in (("require", rule.requires), ("note", rule.notes), ("effect", rule.effects)):
-            yield from (_Inherited(each.span, rule.name, f"{keyword} {each.name}") for each in statements)
+            for each in statements:
+                yield _Inherited(each.span, rule.name, code("{keyword} {name}", keyword=keyword, name=each.name))
 
 
-def _parts(value: Value, amend: str) -> Iterator[_Inherited]:
-    name = value.name.partition(".")[0]
+def _parts(value: Value, amend: str | Message) -> Iterator[_Inherited]:
+    name = value.name.partition(".")[0] if value.kind != "result" else value.name
     if value.kind != "working":
         spans = value.span, *(row.span for row in (value.table.rows if value.table else ()))
         yield from (_Inherited(span, amend, name, value) for span in spans)
         for line in (*(value.start.lines if value.start else ()), *value.lines):
-            yield _Inherited(line.span, amend, f"{name}.{line.label}")
+            yield _Inherited(line.span, amend, code("{name}.{label}", name=name, label=line.label))

@@ -7,14 +7,28 @@ user's text, a number, or another message that stands for a noun phrase or a who
 """
 
 from rulesdsl.messages.catalogue import language, speaking
-from rulesdsl.messages.message import NOTHING, Message, Plural, captioned, english, listing, say, suggest, verbatim
+from rulesdsl.messages.message import (
+    NOTHING,
+    Message,
+    Plural,
+    captioned,
+    code,
+    english,
+    listing,
+    say,
+    suggest,
+    verbatim,
+)
 from rulesdsl.messages.numbers import figure
+from rulesdsl.messages.quoting import Term
 
 __all__ = [
     "NOTHING",
     "Message",
     "Plural",
+    "Term",
     "captioned",
+    "code",
     "english",
     "figure",
     "language",

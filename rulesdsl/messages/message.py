@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from rulesdsl.messages.catalogue import language, speaking, translations
 from rulesdsl.messages.numbers import figure
+from rulesdsl.messages.quoting import RuleLanguage, requoted, writing
 from rulesdsl.words import nearest
 
 
@@ -24,15 +25,22 @@ class _Number:
 def _filled(template: str, values: Mapping[str, object]) -> str:
     if language() != "en":
         values = {name: _Number(each) if isinstance(each, int | float) else each for name, each in values.items()}
-    return template.format_map(values)
+    return requoted(template, values)
 
 
 class Message:
-    __slots__ = ("template", "values")
+    __slots__ = ("quotes", "template", "values")
 
     def __init__(self, template: str, /, **values: "str | float | Message") -> None:
         self.template = template
         self.values = values
+        self.quotes: RuleLanguage | None = None
+
+    def quoting(self, language: RuleLanguage) -> Self:
+        """With the rule text of its template, and of those of the messages in it, in this language."""
+        other = copy(self)
+        other.quotes = language
+        return other
 
     def given(self, /, **values: "str | float | Message") -> Self:
         """With more values, for a template that is declared apart from where they are known."""
@@ -45,6 +53,9 @@ class Message:
         return self.template and translations(language()).gettext(self.template)
 
     def __str__(self) -> str:
+        if self.quotes:
+            with writing(self.quotes):
+                return _filled(self.translated(), self.values)
         return _filled(self.translated(), self.values)
 
     def __format__(self, spec: str) -> str:
@@ -94,6 +105,16 @@ class _Verbatim(Message):
         return self.template
 
 
+class _RuleText(Message):
+    __slots__ = ()
+
+    def translated(self) -> str:
+        return f"`{self.template}`"
+
+    def __str__(self) -> str:
+        return super().__str__()[1:-1]
+
+
 class _Sentences(_Verbatim):
     __slots__ = ()
 
@@ -114,6 +135,11 @@ def verbatim(text: str) -> Message:
     return _Verbatim("{text}", text=text) if text else NOTHING
 
 
+def code(template: str, /, **values: str | float | Message) -> Message:
+    """Rule text of our own, in English, as a message's value. It is rewritten as the text between backticks is."""
+    return _RuleText(template, **values)
+
+
 def say(template: str, /, **values: str | float | Message) -> str:
     """A message worded at once, for the code that shows it."""
     return _filled(translations(language()).gettext(template), values)
@@ -130,8 +156,8 @@ def english(message: Message) -> str:
 
 
 def listing(items: Iterable[str | Message], last: Literal["and", "or"] = "and", most: int = 20) -> Message:
-    """`a`, `b` and `c`, cut short past `most` items. A name is put between backticks, and a message is not."""
-    parts = [verbatim(f"`{item}`") if isinstance(item, str) else item for item in items]
+    """`a`, `b` and `c`, cut short past `most` items. Names and `code` are put between backticks."""
+    parts = [_Verbatim("`{text}`", text=item) if isinstance(item, str | _RuleText) else item for item in items]
     if len(parts) > most + 1:
         parts[most:] = [Message("{count} more", count=len(parts) - most)]
     if len(parts) < 2:

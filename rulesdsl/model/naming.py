@@ -83,7 +83,7 @@ def shown_name(thing: Described | Line, joint: str = ".") -> str:
     own = caption(thing.description).name
     if not isinstance(thing, Value):
         return own or spoken(thing.label if isinstance(thing, Line) else thing.name)
-    parts = spoken(thing.name).split(".")
+    parts = [say("result")] if thing.kind == "result" else spoken(thing.name).split(".")
     if thing.kind == "column":
         return joint.join([own or parts[0], *parts[1:]])
     if thing.index:

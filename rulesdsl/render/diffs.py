@@ -8,7 +8,9 @@ from rulesdsl.diff.comparison import RESULT, Comparison, Shifts, Subject
 from rulesdsl.diff.report import Report, RuleReport
 from rulesdsl.errors import Span
 from rulesdsl.forks.changes import LineChange
-from rulesdsl.messages import Message, Plural, captioned, figure, listing, say
+from rulesdsl.language.french import rule_language
+from rulesdsl.messages import Message, Plural, captioned, figure, language, listing, say
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.model import Plain
 from rulesdsl.model.naming import Names
 from rulesdsl.model.sheets import SHEET_RULE
@@ -18,6 +20,7 @@ from rulesdsl.render.odds.chart import Case, chart_of
 from rulesdsl.render.odds.tables import NEVER
 from rulesdsl.render.odds.text import shortened
 from rulesdsl.render.text import PLAIN, Cell, Pen, clipped, columns, each_of, inputs_text, value_text
+from rulesdsl.syntax.formatting.retelling import retold
 from rulesdsl.words import spoken
 
 _MOST_LINES = 12
@@ -84,7 +87,9 @@ def subject_name(subject: Subject) -> str:
     kind, name = subject
     if kind == "order":
         return say("order key {name}", name=name)
-    return name if kind in ("result", "report") else f"after({name})" if kind == "effect" else f"{kind} {name}"
+    if kind in ("result", "report", "effect"):
+        return retold(f"after({name})" if kind == "effect" else name)
+    return say("status {name}", name=name) if kind == "status" else rule_language(language()).word(kind, name)
 
 
 def old_and_new(shifts: Shifts, key: Callable[[Any], Plain]) -> list[figures.Weights]:
@@ -99,7 +104,9 @@ def _change(pen: Pen, change: LineChange) -> Iterator[str]:
     if change.moved and change.kind == "rule":
         done = Message("now the default rule")
     place = f"  ({span.source.path}:{span.line})" if span else ""
-    yield captioned(pen(change.name), done) + pen(place, "dim")
+    result = (span.source.language if span else ENGLISH).word("result")
+    name = ".".join(result if each == "result" else each for each in change.name.split("."))
+    yield captioned(pen(name), done) + pen(place, "dim")
     same = change.old == change.new
     for sign, text, style in (("-", None if same else change.old, "red"), (" " if same else "+", change.new, "green")):
         lines = text.split("\n") if text else []

@@ -5,10 +5,12 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from rulesdsl.engine.values import plain, written
-from rulesdsl.messages import Message, captioned, say
+from rulesdsl.language.french import rule_language
+from rulesdsl.messages import Message, captioned, language, say
 from rulesdsl.model import Characters, Options, Rule, Ruleset, Type, Value
 from rulesdsl.model.naming import in_full
 from rulesdsl.render.text import BLANK, PLAIN, Cell, Pen, clipped, columns
+from rulesdsl.syntax.formatting.retelling import retold
 
 _FOLDERS = {"": Message("Rulesets"), "games": Message("Games"), "house": Message("House"), "scenes": Message("Scenes")}
 
@@ -43,13 +45,13 @@ def ruleset_text(ruleset: Ruleset, rules: Sequence[Rule], pen: Pen = PLAIN) -> s
     default = next(iter(ruleset.rules.values()), None)
     for rule in rules:
         title = _titled(pen, rule.name, say("(the default)") if rule is default else "", rule.description)
-        keyword = "scene" if rule.scene else "rule"
+        keyword = _word("scene" if rule.scene else "rule")
         parts.append([f"{keyword} {title}", *_lines(pen, [*_of_kind(rule, "input"), *_of_kind(rule, "ask")])])
     used = {value.type.sheet for rule in rules for value in rule.inputs if isinstance(value.type, Characters)}
     for sheet in ruleset.sheets.values():
         if sheet.name in used or len(rules) == len(ruleset.rules):
             title = _titled(pen, sheet.name, say("(give a field as INPUT.FIELD=…)"), sheet.description)
-            parts.append([f"sheet {title}", *_lines(pen, [each for each in sheet.values if each.kind == "field"])])
+            parts.append([_word("sheet", title), *_lines(pen, [each for each in sheet.values if each.kind == "field"])])
     return "\n\n".join("\n".join(part) for part in parts)
 
 
@@ -76,12 +78,16 @@ def ruleset_data(ruleset: Ruleset, rules: Sequence[Rule]) -> dict[str, Any]:
     }
 
 
+def _word(english: str, following: str = "") -> str:
+    return rule_language(language()).word(english, following)
+
+
 def _type_text(value: Value) -> str:
     if isinstance(value.type, Options):
         return clipped(", ".join(option.name for option in value.type.options), 200)
     if isinstance(value.type, Characters):
-        return "list of " * value.type.listed + value.type.sheet
-    return f"{value.bounds[0]}..{value.bounds[1]}" if value.bounds else value.type
+        return _word("list of", value.type.sheet) if value.type.listed else value.type.sheet
+    return f"{value.bounds[0]}..{value.bounds[1]}" if value.bounds else _word(value.type)
 
 
 def _of_kind(rule: Rule, kind: str) -> list[Value]:
@@ -108,13 +114,14 @@ def _lines(pen: Pen, values: Sequence[Value]) -> Iterator[str]:
 
 def _default(pen: Pen, value: Value) -> Cell:
     if value.kind == "ask":
-        default = value.start and clipped(value.start.span.text, 24)
+        default = value.start and clipped(retold(value.start.span.text), 24)
         return pen.cell(say("asked, else {default}", default=default) if default else say("asked"), "dim")
     if isinstance(value.type, Characters):
         return BLANK
     if value.default is None:
         return pen.cell(say("required"), "yellow")
-    return pen.cell("" if value.default is False else f"= {written(plain(value.default, value.type))}", "dim")
+    default = _word("true") if value.default is True else written(plain(value.default, value.type))
+    return pen.cell("" if value.default is False else f"= {default}", "dim")
 
 
 def _type_data(type_: Type) -> dict[str, Any]:

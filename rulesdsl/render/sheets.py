@@ -11,6 +11,7 @@ from rulesdsl.model.sheets import is_status
 from rulesdsl.render.rolls.account import roll_data
 from rulesdsl.render.rolls.text import seed_text
 from rulesdsl.render.text import BLANK, PLAIN, Cell, Pen, clipped, columns, heading, joined, value_text
+from rulesdsl.syntax.formatting.retelling import retold
 from rulesdsl.words import spoken
 
 _WIDTH = 100
@@ -108,7 +109,7 @@ def changes_data(changes: Sequence[SheetChange]) -> list[dict[str, Any]]:
 
 def order_text(ruleset: str, order: Order, pen: Pen = PLAIN) -> str:
     rule = order.rule
-    keys = [pen.cell(clipped(order.names.of(node.span.text, str), 30), "dim") for node in rule.order]
+    keys = [pen.cell(clipped(order.names.of(node.span.text, retold), 30), "dim") for node in rule.order]
     shows_result = rule.result is not None and not any(n.slot == rule.result for n in rule.order)
     rows = [[BLANK, BLANK, *keys, *[pen.cell(say("result"), "dim")] * shows_result, pen.cell(say("dice"), "dim")]]
     for place, turn in enumerate(order.turns, 1):

@@ -8,10 +8,13 @@ from attrs import evolve
 from rulesdsl.completion.index import SymbolIndex
 from rulesdsl.errors import RulesError
 from rulesdsl.importer.tables import PASTED
+from rulesdsl.language.french import FRENCH, rule_language
 from rulesdsl.loader import check_size, compile_family, family_of_text
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, language
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.service.placing import is_under_table, with_rules
 from rulesdsl.service.protocol import Body, EditorBuffer, Json
+from rulesdsl.syntax.languages import in_its_language
 from rulesdsl.syntax.lines import LINE_END
 from rulesdsl.syntax.parser import parse
 
@@ -47,8 +50,9 @@ def tables(buffer: EditorBuffer, body: Body) -> Json:
 
 def _holds_statement(lines: Sequence[str]) -> bool:
     """A spreadsheet's title or header doesn't count, though `Table Loot` or `result<tab>worth` may read like one."""
-    file = parse("\n".join(["rule a", *(line.strip("> \t") for line in lines)]), PASTED)
-    found = [each for top in file.statements for each in (top, *top.body)][1:]
+    bare = [line.strip("> \t") for line in lines]
+    files = (parse("\n".join([each.word("rule", "a"), *bare]), PASTED) for each in (ENGLISH, FRENCH))
+    found = [it for file in files for it in [each for top in file.statements for each in (top, *top.body)][1:]]
     texts = (each.span.text for each in found if not each.broken and each.keyword not in ("line", "option"))
     return any(text[:1].islower() and "\t" not in text for text in texts)
 
@@ -58,8 +62,9 @@ def _offer(buffer: EditorBuffer, sources: Mapping[str, bytes | str], line: int, 
 
     index, path = SymbolIndex(buffer.family), buffer.family.source.path
     taken = [each.text for each in index.statements] + [each.name for each in index.options()]
+    keywords = in_its_language(buffer.family.source, rule_language(language())).language
     try:
-        draft = import_tables(sources, ladder=ladder, taken=taken)
+        draft = import_tables(sources, ladder=ladder, taken=taken, language=keywords)
         text, start = with_rules(buffer.family.file, draft.text, line)
         check_size(text, path)
     except RulesError as error:

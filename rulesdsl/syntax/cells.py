@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from rulesdsl.errors import Source
 from rulesdsl.syntax.tokens import QUOTED, Scanner, Token
 from rulesdsl.syntax.tree import Shape
 
@@ -11,10 +12,10 @@ _CODE = re.compile(rf"(?:{QUOTED}|[^|#])*+")
 _BAR = re.compile(r"(?<!\\)\|")
 
 
-def scan_row(text: str, line: int, start: int, shape: Shape, deepest: int) -> Scanner:
+def scan_row(source: Source, line: int, start: int, shape: Shape, deepest: int) -> Scanner:
     """From the opening bar, which stands at `start`."""
-    scanner, texts = Scanner(deepest), (False,) * shape.subjects + shape.texts
-    at = start
+    scanner, texts = Scanner(deepest, source), (False,) * shape.subjects + shape.texts
+    text, at = source.lines[line - 1], start
     for is_text in texts if any(texts) else ():
         end = (found := (_PROSE if is_text else _CODE).match(text, at + 1)) and found.end()
         if not end or text[at : at + 1] != "|" or scanner.too_deep:
@@ -32,7 +33,7 @@ def scan_row(text: str, line: int, start: int, shape: Shape, deepest: int) -> Sc
     if shape.subjects > 1 and any(texts):
         cells = split_cells(scanner.tokens)
         if cells and len(cells) != len(texts) and [each.key for each in without_bold(cells[0])] == ["otherwise"]:
-            return scan_row(text, line, start, shape._replace(subjects=1), deepest)
+            return scan_row(source, line, start, shape._replace(subjects=1), deepest)
     return scanner
 
 

@@ -7,8 +7,10 @@ from functools import partial
 from typing import Any, Literal, TypeVar
 
 from rulesdsl.errors import RulesError, Span
+from rulesdsl.language.keywords import RESULT
 from rulesdsl.language.moves import MOVES, Move
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, Term
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.syntax.lalr import LineParser, UnexpectedToken
 from rulesdsl.syntax.tokens import SIGNS, Scanner, Token, composed, inside_quotes
 from rulesdsl.syntax.tree import (
@@ -59,7 +61,9 @@ class ExpressionParser(LineParser):
     def name_of(self, token: Token) -> Name:
         if token.kind == "DICE":  # For the limit on its numbers.
             self._dice([token], token.span(self.source))
-        return Name(composed(token.text), token.span(self.source))
+        if token.key == "until" and self.source.language is not ENGLISH:
+            return Name(Term("until"), token.span(self.source), is_builtin=True)
+        return self._word([token], token.span(self.source))
 
     def number_of(self, digits: str, span: Span) -> int:
         digits, limit = digits.lstrip("0") or "0", self.limits.written_number
@@ -69,8 +73,8 @@ class ExpressionParser(LineParser):
             raise RulesError.of("limit", cause, Message("Use a smaller number."), span)
         return int(digits)
 
-    def _word(self, children: list[Any], span: Span) -> Expr:
-        return Name(composed(children[0].text), span)
+    def _word(self, children: list[Any], span: Span) -> Name:
+        return Name(RESULT if children[0].kind == "result" else composed(children[0].text), span)
 
     def _number(self, children: list[Any], span: Span) -> Expr:
         return Written(self.number_of(children[0].text, span), span)
@@ -96,7 +100,7 @@ class ExpressionParser(LineParser):
     def leniently(self, span: Span, read: Callable[[], Expr]) -> Braces:
         with suppress(RulesError, UnexpectedToken):
             return Braces(read(), span)
-        return Braces(None, span)
+        return Braces(None, span, span.text)
 
     def pieces(self, token: Token, braces: Callable[[Span, Callable[[], Expr]], T]) -> Iterator[Written | T]:
         """A text, then in turn what `braces` makes of a pair and the next text, even an empty one."""
@@ -110,7 +114,7 @@ class ExpressionParser(LineParser):
             return Written(typed.replace("\\|", "|") if token.kind == "PROSE" else typed, place(start, end))
 
         def value(found: re.Match[str]) -> Expr:
-            scanner = Scanner(self.limits.nesting)
+            scanner = Scanner(self.limits.nesting, self.source)
             scanner.feed(found[1], token.line, shift=shift + found.start(1))
             if scanner.too_deep:
                 raise self.too_deep(place(*found.span()))

@@ -40,7 +40,7 @@ def _pickled_tables(grammar: bytes) -> bytes:
     terminals = {
         each.name: fold(each.pattern.value) if each.pattern.type == "str" else each.name for each in lark.terminals
     }
-    terminals[END] = END
+    terminals |= {END: END, "THE": "THE"}
     numbers = {rule: number for number, rule in enumerate(lark.rules)}
     actions, gotos = [], []
     for state in range(len(table.states)):

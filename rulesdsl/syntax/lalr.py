@@ -4,6 +4,7 @@ The stack is a list, so no input can overflow Python's own.
 """
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from attrs import frozen
@@ -41,6 +42,13 @@ class LineParser:
     limits: Limits
 
     def read(self, start: str, tokens: Sequence[Token]) -> Any:
+        if self.source.inherited:
+            from rulesdsl.syntax.inherited import read_with_names
+
+            return read_with_names(self.source, tokens, lambda these: self._keywords_first(start, these))
+        return self._keywords_first(start, tokens)
+
+    def _keywords_first(self, start: str, tokens: Sequence[Token]) -> Any:
         """A word is a keyword where it can be, and a name if the line makes no sense otherwise."""
         ambiguous: list[int] = []
         try:
@@ -123,24 +131,31 @@ def _children(popped: list[Any], kept: list[int], spliced: list[int]) -> list[An
     return children
 
 
+def reach(start: str, tokens: Sequence[Token]) -> int:
+    """How many of the tokens fit, and one more if the line may end after them."""
+    states = [_TABLES.starts[start][0]]
+    fitting = takewhile(lambda token: _advance(start, states, token.key, token.kind), (*tokens, _END))
+    return len(list(fitting))
+
+
 def _expected(start: str, tokens: Sequence[Token]) -> frozenset[str]:
     """The terminals that could follow. A state's own list would be too long, since LALR merges its contexts."""
-    actions, gotos, productions, starts = _TABLES
-    state, final = starts[start]
-
-    def advance(states: list[int], key: str, kind: str) -> bool:
-        while (action := actions[states[-1]].get(key, actions[states[-1]].get(kind))) is not None:
-            if action >= 0:
-                states.append(action)
-                return True
-            made, length = productions[~action][:2]
-            del states[-length:]
-            states.append(gotos[states[-1]][made])
-            if states[-1] == final and kind == END:
-                return True
-        return False
-
-    states = [state]
+    states = [_TABLES.starts[start][0]]
     for token in tokens:
-        advance(states, token.key, token.kind)
-    return frozenset(terminal for terminal in actions[states[-1]] if advance(states.copy(), terminal, terminal))
+        _advance(start, states, token.key, token.kind)
+    return frozenset(each for each in _TABLES.actions[states[-1]] if _advance(start, states.copy(), each, each))
+
+
+def _advance(start: str, states: list[int], key: str, kind: str) -> bool:
+    """Takes one token, if it fits, without building anything."""
+    actions, gotos, productions, starts = _TABLES
+    while (action := actions[states[-1]].get(key, actions[states[-1]].get(kind))) is not None:
+        if action >= 0:
+            states.append(action)
+            return True
+        made, length = productions[~action][:2]
+        del states[-length:]
+        states.append(gotos[states[-1]][made])
+        if states[-1] == starts[start][1] and kind == END:
+            return True
+    return False

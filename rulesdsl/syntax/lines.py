@@ -52,7 +52,7 @@ def logical_lines(
     """`table_above` gives the table that the next line stands under, once the lines before it have been taken."""
 
     def alone(at: int) -> list[Token]:
-        scanner, (number, start) = Scanner(deepest), places[at]
+        scanner, (number, start) = Scanner(deepest, source), places[at]
         scanner.feed(source.lines[number - 1], number, start)
         return scanner.tokens
 
@@ -78,9 +78,9 @@ def logical_lines(
             continue
         last = number
         if is_row and table:
-            scanner = scan_row(text, number, start, table.shape, deepest)
+            scanner = scan_row(source, number, start, table.shape, deepest)
         else:
-            scanner = Scanner(deepest)
+            scanner = Scanner(deepest, source)
             scanner.feed(text, number, start)
         if is_row and scanner.tokens[-1].kind in ("|", "PROSE"):
             scanner.open.clear()  # Its row is over, and the parenthesis may be part of a text.

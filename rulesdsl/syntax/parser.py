@@ -1,13 +1,18 @@
 """Takes a rule file's text, and gives its syntax tree. It reads line by line, so each broken line gets one error."""
 
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, pairwise
+
+from attrs import evolve
 
 from rulesdsl.errors import Diagnostic, RulesError, Source, Span
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
 from rulesdsl.messages import Message
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.syntax.blocks import MOST_ERRORS, Blocks
 from rulesdsl.syntax.expressions import ExpressionParser
 from rulesdsl.syntax.lalr import UnexpectedToken
+from rulesdsl.syntax.languages import in_its_language, takes_both_languages
 from rulesdsl.syntax.lines import LogicalLine, logical_lines, rule_text, source_of
 from rulesdsl.syntax.markdown import no_rules
 from rulesdsl.syntax.rows import RowParser
@@ -15,11 +20,13 @@ from rulesdsl.syntax.statements import StatementParser
 from rulesdsl.syntax.table_rows import add_row
 from rulesdsl.syntax.tokens import Scanner, Token, span_of
 from rulesdsl.syntax.tree import Expr, File
+from rulesdsl.words import fold
 
 
-def parse(text: str, path: str, limits: Limits = DEFAULT_LIMITS) -> File:
+def parse(text: str, path: str, limits: Limits = DEFAULT_LIMITS, inherited: Mapping[str, str] = {}) -> File:
     """Never raises: what is wrong is in the file's `errors`. Of a `.md` path, only the `rules` fences are read."""
-    source = source_of(text, path)
+    source = in_its_language(source_of(text, path))
+    source = evolve(source, inherited=inherited) if inherited else source
     parser, rows, blocks = StatementParser(source, limits), RowParser(source, limits), Blocks()
     comments: list[Span] = []
     fences = rule_text(source)
@@ -50,10 +57,21 @@ def parse_expression(text: str, path: str, limits: Limits = DEFAULT_LIMITS) -> E
     return parse_expressions(text, path, limits, several=False)[0][1]
 
 
-def parse_expressions(text: str, path: str, limits: Limits, several: bool) -> list[tuple[str, Expr]]:
-    """Each with its text. If there may be `several`, commas part them."""
-    source = source_of(text, path)
-    parser, scanner = ExpressionParser(source, limits), Scanner(limits.nesting)
+def parse_expressions(
+    text: str, path: str, limits: Limits, several: bool, own_names: Callable[[], Iterable[str]] = tuple
+) -> list[tuple[str, Expr]]:
+    """Each with its text. If there may be `several`, commas part them.
+
+    They take the words of either language, and the names of the ruleset that is asked about win over those.
+    """
+    source, names = source_of(text, path), set[str]()
+    if takes_both_languages(text):
+        from rulesdsl.language.french import EITHER
+        from rulesdsl.syntax.inherited import reserved_among
+
+        names = set(own_names())
+        source = evolve(source, language=EITHER, inherited=reserved_among(names, EITHER))
+    parser, scanner = ExpressionParser(source, limits), Scanner(limits.nesting, source)
     for number, line in enumerate(source.lines, 1):
         scanner.feed(line, number)
         if scanner.too_deep:
@@ -65,9 +83,15 @@ def parse_expressions(text: str, path: str, limits: Limits, several: bool) -> li
     glued = [comment for comment in scanner.comments if scanner.tokens[-1].touches(comment)]
     runs = _between_commas(scanner.tokens + glued) if several else [scanner.tokens + glued]
     try:
-        return [(span_of(source, run[0], run[-1]).text, parser.read_expression(run)) for run in runs]
+        found = [(span_of(source, run[0], run[-1]).text, parser.read_expression(run)) for run in runs]
     except UnexpectedToken as failure:
         raise RulesError(_explained(failure, source, Blocks())) from None
+    if source.language is ENGLISH:
+        return found
+    from rulesdsl.syntax.builtins import Known, expression_with_builtins
+
+    known = Known(shared=frozenset(map(fold, names)))
+    return [(typed, expression_with_builtins(expr, known)) for typed, expr in found]
 
 
 def _between_commas(tokens: list[Token]) -> list[list[Token]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rulesdsl.errors import RulesError, Span
-from rulesdsl.messages import Message, Plural, listing
+from rulesdsl.messages import Message, Plural, code, listing
 from rulesdsl.syntax.cells import split_cells, without_bold
 from rulesdsl.syntax.expressions import ExpressionParser
 from rulesdsl.syntax.tokens import Token, span_of
@@ -30,7 +30,7 @@ class RowParser(ExpressionParser):
         while shape.subjects and len(cells) > shape.subjects + count and not cells[-1]:
             cells.pop()
         firsts = cells[:-count]
-        words = [cell[0].key if len(cell) == 1 else "?" if cell else "" for cell in firsts]
+        words = [(cell[0].key or "?") if len(cell) == 1 else "?" if cell else "" for cell in firsts]
         if not words or (shape.subjects and len(words) != shape.subjects and words != ["otherwise"]):
             raise _miscounted(len(cells), shape, span)
         answers = list(zip(cells[-count:], shape.texts, strict=True))
@@ -116,7 +116,7 @@ def _miscounted(cells: int, shape: Shape, span: Span) -> RulesError:
         cause = Message("This row has {cells}, and it needs {needed}: what to match, then the answer.")
     if cells < firsts + answers:
         first = "3" if shape.weighted else f"{'any | ' * min(firsts - 1, 5)}4-5"
-        hint = Message("Write it like `{line}`.", line=f"| {first} |{' answer |' * min(answers, 6)}")
+        hint = Message("Write it like `{line}`.", line=code(f"| {first} |{' answer |' * min(answers, 6)}"))
     elif any(shape.texts):
         hint = Message("For a bar inside a text, write `\\|`. For one more answer, name it after `gives`.")
     else:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rulesdsl.errors import RulesError, Span
+from rulesdsl.language.keywords import RESULT
 from rulesdsl.language.moves import MOVES, Move
 from rulesdsl.messages import Message
 from rulesdsl.syntax.expressions import ExpressionParser
@@ -78,7 +79,7 @@ class StatementParser(ExpressionParser):
     def _declare(self, children: list[Any], span: Span) -> Fields:
         fields = _union(children, keyword=children[0].key)
         if fields["keyword"] == "result":
-            fields["name"] = Name("result", children[0].span(self.source))
+            fields["name"] = Name(RESULT, children[0].span(self.source))
         return fields
 
     def _amend(self, children: list[Any], span: Span) -> Fields:
@@ -123,6 +124,8 @@ class StatementParser(ExpressionParser):
         return {"target": children[0], "operator": children[1].kind, "value": children[2]}
 
     def _move(self, children: list[Any], span: Span) -> Fields:
+        if len(children) == 4:  # `garde les 2 meilleurs`
+            children = [children[0], children[3], children[2]]
         verb: Any = " ".join(token.key for token in children[:-1]) or "add"
         return {"change": Change(verb, children[-1], None, span)}
 

@@ -96,7 +96,8 @@ def _as_meant(table: Statement, parser: RowParser, tokens: list[Token], error: D
 
 def _line(table: Statement) -> str:
     subjects = ", ".join(each.span.text for each in table.items)
-    return table.table_line(subjects and f"on {subjects}")
+    language = table.span.source.language
+    return table.table_line(subjects and language.word("on", subjects), language)
 
 
 def _end(cells: list[list[Token]]) -> int:
@@ -135,7 +136,7 @@ def reread(
             blocks.add_row(row, row.span)
             continue
         source, number, column, last, _ = row.span
-        scanner = scan_row(source.lines[number - 1], number, column - 1, shape, limits.nesting)
+        scanner = scan_row(source, number, column - 1, shape, limits.nesting)
         parser, tokens = RowParser(source, limits), list(row.continued) or scanner.tokens
         if not (row.may_be_header and _matches_nothing(parser, tokens, table, is_known)):
             before = len(blocks.rows)

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from rulesdsl.errors import Source, Span
 from rulesdsl.language.functions import COMPARING_FUNCTIONS, RESERVED_FUNCTIONS
 from rulesdsl.language.keywords import RESERVED
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.words import fold
 
 ENDS_OPERAND = frozenset({")", "]", "NAME", "NUMBER", "DICE", "SUFFIX", "TEXT", "true", "false", "result"})
@@ -20,7 +21,8 @@ class Token(NamedTuple):
     `UNCLOSED` for a quote, `FOREIGN` for a suffix of dice, `STRAY` for a character. A comment is `COMMENT`, and a
     cell of text `PROSE`."""
     key: str
-    """The terminal to try first. For a name it is the folded word, which may be a keyword."""
+    """The terminal to try first. For a name it is the folded word, which may be a keyword. In a French file it is the
+    English for that word, if it has one, and nothing for a word that is only a keyword in English."""
     text: str
     line: int
     column: int
@@ -89,7 +91,14 @@ def plain_signs(text: str) -> str:
 class Scanner:
     """Gathers the tokens of one statement, over as many lines as it is fed."""
 
-    def __init__(self, deepest: int) -> None:
+    def __init__(self, deepest: int, source: Source | None = None) -> None:
+        """Without the source that it reads from, the keywords are English."""
+        self.inherited = source.inherited if source else {}
+        self.read_word: Callable[..., tuple[str, str, int]] | None = None
+        if source and source.language is not ENGLISH:
+            from rulesdsl.syntax.french import read_word
+
+            self.read_word = partial(read_word, source)
         self.tokens: list[Token] = []
         self.comments: list[Token] = []
         self.open: list[int] = []
@@ -116,7 +125,10 @@ class Scanner:
             written = text[start:at]
             if kind == "NAME":
                 key = fold(written)
-                if key in RESERVED:
+                if self.read_word and written[0] == plain[start]:
+                    kind, key, at = self.read_word(tokens, text, plain, start, at)
+                    written = text[start:at]
+                elif key in RESERVED:
                     kind = key
                 elif written[0] != plain[start]:
                     kind = key = "STRAY"
@@ -180,13 +192,15 @@ class Scanner:
 
     def _name_argument(self) -> None:
         tokens, opening = self.tokens, self.open[-1]
-        if opening and tokens[-2].kind == "NAME" and tokens[-3].kind in ("(", ","):
+        is_name = tokens[-2].kind == "NAME" or fold(tokens[-2].text) in self.inherited
+        if opening and is_name and tokens[-3].kind in ("(", ","):
             called = tokens[opening - 1]
             is_chance = called.key == "chance" and opening == 2 and tokens[0].key == "expect"
             is_later = called.key in COMPARING_FUNCTIONS and tokens[-3].kind == ","
             compares = called.key in RESERVED_FUNCTIONS or (is_later and tokens[opening + 1].key != "ARGUMENT")
-            if called.kind == "NAME" and not compares and not is_chance:
-                tokens[-2] = tokens[-2]._replace(key="ARGUMENT")
+            is_inherited = self.inherited and f"{fold(called.text)}({fold(tokens[-2].text)}" in self.inherited
+            if is_inherited or (called.kind == "NAME" and not compares and not is_chance):
+                tokens[-2] = tokens[-2]._replace(kind="NAME", key="ARGUMENT")
 
 
 def _is_foreign(dice: str, rest: str, following: str) -> bool:

@@ -14,6 +14,7 @@ from rulesdsl.language.keywords import EditVerb
 from rulesdsl.language.moves import Verb
 from rulesdsl.language.statements import STATEMENTS, Keyword
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
+from rulesdsl.messages.quoting import RuleLanguage, Term
 from rulesdsl.syntax.tokens import Token
 from rulesdsl.words import fold
 
@@ -23,6 +24,8 @@ class Name:
     text: str = field(eq=fold)
     """As spelled, with its accents composed."""
     span: Span = field(eq=False)
+    is_builtin: bool = field(default=False, eq=False)
+    """It was found to be a word of the language, and its text is the English one. English files leave that open."""
 
     @property
     def key(self) -> str:
@@ -41,16 +44,18 @@ class Written:
 class Braces:
     value: "Expr | None"
     """None if what they hold is no expression."""
-    span: Span
+    span: Span = field(eq=False)
+    typed: str = ""
+    """What they hold in that case."""
 
 
 @frozen
 class Template:
     """A text that has braces in it, or a cell that is taken `as text`."""
 
-    text: str
+    text: str = field(eq=False)
     """As typed, less its quotes."""
-    pieces: tuple[str | Braces, ...] = field(eq=False)
+    pieces: tuple[str | Braces, ...]
     span: Span = field(eq=False)
     is_cell: bool = field(default=False, eq=False)
 
@@ -290,19 +295,20 @@ class Statement:
 
     @property
     def word(self) -> str:
-        """Its keyword, as it is written."""
-        return "scene" if self.is_scene else STATEMENTS[self.keyword].spelling or self.keyword
+        """Its keyword, as it is written in English."""
+        return Term("scene" if self.is_scene else STATEMENTS[self.keyword].spelling or self.keyword)
 
     @property
     def looks_up(self) -> bool:
         """Whether a table says how its row is found."""
         return self.weighted or bool(self.items)
 
-    def table_line(self, subjects: str) -> str:
+    def table_line(self, subjects: str, language: RuleLanguage) -> str:
         """A table's own line, given what stands between its name and its weight or columns."""
-        columns = ", ".join(each.name.text + " as text" * each.as_text for each in self.columns)
-        words = "table", self.text, subjects, "by weight" * self.weighted, "as text" * self.as_text
-        return " ".join(filter(None, (*words, columns and f"gives {columns}")))
+        as_text, weighted = language.word("as text"), language.word("by weight")
+        columns = ", ".join(each.name.text + f" {as_text}" * each.as_text for each in self.columns)
+        words = language.word("table"), self.text, subjects, weighted * self.weighted, as_text * self.as_text
+        return " ".join(filter(None, (*words, columns and language.word("gives", columns))))
 
     @property
     def shape(self) -> Shape:

@@ -37,7 +37,7 @@ COLOURED = DECLARED - {"blank"}
 def in_place(keyword, line):
     """A file in which the line stands where it may, with what it needs under it."""
     kind = STATEMENTS[keyword]
-    above = [model_line(kind.under[0], "outer").partition(":")[0]] if kind.under else []
+    above = [str(model_line(kind.under[0], "outer")).partition(":")[0]] if kind.under else []
     above += ["let value = 1"] * (keyword == "line")
     return parse("\n".join([*above, line, *["| any | 1 |"] * (kind.takes == "rows")]), "game.rules")
 
@@ -56,7 +56,7 @@ def test_each_keyword_of_the_closed_type_has_its_entry():
 
 @pytest.mark.parametrize("keyword", STATEMENTS)
 def test_a_model_line_reads_as_its_entry_says(keyword):
-    kind, line = STATEMENTS[keyword], model_line(keyword, "mine")
+    kind, line = STATEMENTS[keyword], str(model_line(keyword, "mine"))
     file = in_place(keyword, line)
     statement = on_its_line(file, line)
     read = "scene" if statement.is_scene else statement.keyword

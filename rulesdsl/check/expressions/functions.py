@@ -27,7 +27,7 @@ from rulesdsl.language.functions import (
     PoolOperation,
 )
 from rulesdsl.language.moves import Move
-from rulesdsl.messages import Message, listing
+from rulesdsl.messages import Message, code, listing
 from rulesdsl.model import DICE, Node, Options, Type
 from rulesdsl.model.builders import constant
 from rulesdsl.model.nodes import Multiply, NameRead
@@ -50,7 +50,7 @@ def read_function(scope: Scope, function: Function, call: Call, expected: Type |
             scope.skim(*(argument for argument in arguments if not isinstance(argument, Operation)))
         few, many = Message("`{name}` is given too few values."), Message("`{name}` is given too many values.")
         examples = sorted(filter(None, [function.example, several.example if several else "", also]), key=len)
-        fix = Message("Write it as in {examples}.", examples=listing(examples, "or"))
+        fix = Message("Write it as in {examples}.", examples=listing(map(code, examples), "or"))
         return scope.faults.mismatch(span, few if len(arguments) < fewest else many, fix, name=name)
     if label := next((label for label, _ in call.arguments if label), None):
         fix = Message("Take `{label} =` away. To compare, write `{label} is …`.", label=label.text)
@@ -122,7 +122,8 @@ def _filter(scope: Scope, function: PoolFunction | Move, test: Expr, span: Span)
     if scope.read(right, UNKNOWN).type not in DICE:
         return as_dice(scope, left, name)
     flipped = test.operator.translate(str.maketrans("<>", "><"))
-    fix = Message("Write `{text}`.", text=f"{name}({written(right.span)} {flipped} {written(left.span)})")
+    mended = code(f"{name}({{dice}} {flipped} {{face}})", dice=written(right.span), face=written(left.span))
+    fix = Message("Write `{text}`.", text=mended)
     return scope.faults.mismatch(test.span, Message("In `{name}`, the dice stand on the left.", name=name), fix)
 
 
@@ -131,7 +132,8 @@ def _extremum(scope: Scope, function: Extremum, nodes: list[Node], span: Span) -
     if len(nodes) == 1:
         fix = Message("Write it as in `{name}(a, b)`.")
         if type == "dice":
-            fix = Message("For one face of dice, write `{text}`.", text=f"{function.of_dice}({written(nodes[0].span)})")
+            one = code(f"{function.of_dice}({{dice}})", dice=written(nodes[0].span))
+            fix = Message("For one face of dice, write `{text}`.", text=one)
         return scope.faults.mismatch(span, Message("`{name}` chooses among two values or more."), fix, name=name)
     if is_ladder(type):
         return Node(function, type, span, tuple([scope.conform(node, type, name) for node in nodes]))

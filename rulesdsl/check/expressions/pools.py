@@ -80,7 +80,7 @@ def read_draw(scope: Scope, call: Call) -> Node:
     if not isinstance(name, Name):
         cause = Message("`draw` takes the name of a deck first, and then how many cards.")
         return scope.faults.mismatch(name.span, cause, Message("Write it as in `draw(cards, 3)`."))
-    count = scope.number(rest[0], "draw") if rest else constant(1, call.span)
+    count = scope.number(rest[0], DRAW.name) if rest else constant(1, call.span)
     if name.key in scope.declared.dice and name.key not in scope.declared.decks:
         cause, fix = Message("`{name}` is a kind of die, not a deck."), Message("To roll one, write `1d({name})`.")
         return scope.faults.mismatch(name.span, cause, fix, name=name.text)
@@ -121,7 +121,7 @@ def read_each(scope: Scope, call: Call) -> Node:
     (_, pool), (_, expr) = call.arguments
     dice = scope.read(pool)
     options = scope.options_on(dice)
-    dice = as_dice(scope, dice, "each", symbols=bool(options))
+    dice = as_dice(scope, dice, EACH.name, symbols=bool(options))
     outer, scope.face = scope.face, options or ("number" if dice.type in DICE else UNKNOWN)
     face = _face(scope, expr, "each")
     scope.face = outer

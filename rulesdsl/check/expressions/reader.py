@@ -14,7 +14,7 @@ from rulesdsl.errors import Span
 from rulesdsl.language.comparisons import Comparator
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.keywords import EXAMPLE_CALLS
-from rulesdsl.messages import NOTHING, Message
+from rulesdsl.messages import NOTHING, Message, Term, code
 from rulesdsl.model import DICE, Characters, Node, Options, Type
 from rulesdsl.model.builders import constant, negated
 from rulesdsl.model.nodes import Add, Compare, Constant, Multiply, Signed
@@ -67,8 +67,9 @@ class ExpressionScope(Scope):
         cause, fix = Message("There is no function or rule named `{name}`."), _INSTEAD.get(name.key, NOTHING)
         if name.key in EXAMPLE_CALLS:
             return self.faults.mismatch(name.span, Message("`{name}` can't be used here."), fix, name=name.text)
+        functions = map(name.span.source.language.word, FUNCTIONS)
         some = Message("The functions and rules are: {names}.")
-        return self.faults.unknown(name, cause, () if fix else (*FUNCTIONS, *known), fix, some)
+        return self.faults.unknown(name, cause, () if fix else (*functions, *known), fix, some)
 
 
 def _chain(scope: Scope, chain: Chain) -> Node:
@@ -103,7 +104,7 @@ def _operation(scope: Scope, expr: Operation, expected: Type | None) -> Node:
     operator, operands, span = expr.operator, expr.operands, expr.span
     match operator:
         case "and" | "or" | "not":
-            return Node(operator, "flag", span, tuple([scope.typed(each, "flag", operator) for each in operands]))
+            return Node(operator, "flag", span, tuple([scope.typed(each, "flag", Term(operator)) for each in operands]))
         case "neg" | "pos":
             sign = -1 if operator == "neg" else 1
             node = scope.term(scope.read(operands[0]), "-" if sign < 0 else "+")
@@ -113,7 +114,7 @@ def _operation(scope: Scope, expr: Operation, expected: Type | None) -> Node:
                 return node._replace(written=Signed(sign, node))
             return Node(Add((sign,)), "number", span, (node,), Signed(sign, node))
         case "if":
-            test = scope.typed(operands[0], "flag", "if")
+            test = scope.typed(operands[0], "flag", Term("if"))
             type, branches = alike(scope, scope.together(operands[1:], expected), Message("the `then` branch"))
             return Node("if", type, span, (test, *branches))
         case "in" | "not in":
@@ -174,7 +175,7 @@ def _comparison(scope: Scope, operator: Comparator | Literal["in"], operands: Se
 def _member(scope: Scope, operands: Sequence[Expr], span: Span) -> Node:
     who, group = map(scope.read, operands)
     if isinstance(group.type, Characters) and group.type.listed:
-        who = scope.conform(who, Characters(group.type.sheet), f"in {written(group.span)}")
+        who = scope.conform(who, Characters(group.type.sheet), code("in {list}", list=written(group.span)))
     elif group.type is not UNKNOWN:
         cause = Message("`{text}` is {type}, but `in` needs a range or a list of characters.")
         fix = Message("Write a range as in `in 2..5`, or compare with `is`.")

@@ -9,7 +9,8 @@ from rulesdsl.check.faults import UNKNOWN, unknown, written
 from rulesdsl.check.scenes.scope import ENDED, StageScope, in_ending, in_round
 from rulesdsl.check.statements import consequences
 from rulesdsl.check.statements.values import needed_by, work_order, worked_value
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, Term
+from rulesdsl.messages.quoting import writing
 from rulesdsl.model import Characters, EffectLine, Kind, Line, Node, Rule, Value, nodes
 from rulesdsl.model.analysis import rolls
 from rulesdsl.model.builders import constant, either, slot
@@ -79,7 +80,7 @@ class RoundScope(StageScope):
         needed = {key: ending[key] for key in ending if key in needed_by(self, until, ending)}
         for key in work_order(self, needed):
             worked_value(self, needed[key], "let", needed[key].text)
-        condition = self.typed(until.value, "flag", "until") if until.value else unknown(until.span)
+        condition = self.typed(until.value, "flag", Term("until")) if until.value else unknown(until.span)
         self.slots[first:] = [evolve(each, kind="working") for each in self.slots[first:]]
         return condition
 
@@ -118,7 +119,8 @@ class RoundScope(StageScope):
             return
         after = self.values[key] = self.add("track", before.name, slot(before, part.span), part.span, before)
         _, change = changed(before, slot(after, part.span), part.operator, amount)
-        text = statement_columns(part)[1]
+        with writing(part.span.source.language):
+            text = statement_columns(part)[1]
         line = Line(part.text, "become", change, amount, None, condition, text, part.description or "", part.span)
         self.slots[-1] = self.values[key] = evolve(after, lines=(line,), rolls_as=self._dice_name(part))
         self.steps.append(self.slots[-1])

@@ -11,7 +11,7 @@ from rulesdsl.check.scope import Diceless
 from rulesdsl.check.statements import consequences
 from rulesdsl.check.statements.inputs import declared_type
 from rulesdsl.check.statements.values import work_order, worked_value
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, code
 from rulesdsl.model import Characters, EffectLine, Node, Options, Rule, Value, nodes
 from rulesdsl.model.builders import clamped, constant, slot
 from rulesdsl.model.rules import Scene
@@ -94,7 +94,7 @@ class SceneScope(StageScope):
         if part.value and type is not UNKNOWN:
             start = self.bounded(part.value, type, part.text, bounds)
         elif type not in ("flag", UNKNOWN):
-            line = f"track {part.text}: {part.type.span.text if part.type else '…'}"
+            line = code("track {name}: {type}", name=part.text, type=part.type.span.text if part.type else "…")
             first = type.options[0].name if isinstance(type, Options) else bounds[1] if bounds else 0
             fix = Message("Give it after its type, as in `{line} = {first}`.", line=line, first=first)
             self.faults.report("syntax", part.span, Message("The track `{name}` has no start."), fix, name=part.text)

@@ -45,7 +45,11 @@ def _named_type(scope: Scope, name: Name) -> Type:
         return types[name.key] if types[name.key].options else UNKNOWN
     if name.key in sheets:
         return Characters(sheets[name.key].name)
-    known = ["flag", *(type.name for type in types.values()), *(sheet.name for sheet in sheets.values())]
+    known = [
+        name.span.source.language.word("flag"),
+        *(type.name for type in types.values()),
+        *(sheet.name for sheet in sheets.values()),
+    ]
     cause = Message("There is no ladder, choice or sheet named `{name}`.")
     fix = Message("A type is a range such as `0..10`, `flag`, or the name of a ladder, a choice or a sheet.")
     return scope.faults.unknown(name, cause, () if name.key in _RANGE_WORDS else known, fix).type

@@ -11,7 +11,8 @@ from rulesdsl.check.faults import UNKNOWN, any_unknown, described, unknown, writ
 from rulesdsl.check.scope import Scope, conversion, option_for
 from rulesdsl.language.functions import MAX, MIN
 from rulesdsl.language.moves import BEFORE_THE_ROLL, MOVES, Adjustment, Declaration, Move
-from rulesdsl.messages import NOTHING, Message
+from rulesdsl.messages import NOTHING, Message, Term
+from rulesdsl.messages.quoting import writing
 from rulesdsl.model import DICE, Line, Node, Options, Type, Value
 from rulesdsl.model.analysis import rolls, traits
 from rulesdsl.model.builders import clamped, slot
@@ -44,7 +45,9 @@ def _line(scope: Scope, line: Statement, change: Change, changed: _Changed) -> L
         cause = Message("`per` repeats a `+`, `-`, `up` or `down` change, and can't repeat `{verb}`.", verb=change.verb)
         scope.faults.mismatch(line.per.span, cause, Message("Take `per` away, and work it into the amount instead."))
     condition = scope.condition(line)
-    return Line(line.text, change.verb, *changed, condition, change_text(line), line.description or "", line.span)
+    with writing(line.span.source.language):
+        text = change_text(line)
+    return Line(line.text, change.verb, *changed, condition, text, line.description or "", line.span)
 
 
 def _refuse(
@@ -76,7 +79,7 @@ def _changed(scope: Scope, line: Statement, change: Change, own: Value) -> _Chan
             return _Changed(new, new)
         case "at most" | "at least":
             if type == "number" or is_ladder(type):
-                cap = scope.number(amount, verb) if type == "number" else scope.typed(amount, type, verb)
+                cap = scope.number(amount, Term(verb)) if type == "number" else scope.typed(amount, type, Term(verb))
                 return _Changed(Node(MIN if verb == "at most" else MAX, type, span, (slot(own, span), cap)), cap)
         case "add" | "up" | "down":
             if type == "number" if verb == "add" else is_ladder(type):
@@ -255,7 +258,7 @@ def pool_lines(scope: Scope, statement: Statement, own: Value) -> tuple[Line, ..
             node = _refuse(scope, line, change, cause, fix)
         elif own.type == "symbol dice" and not move.symbols and (move.tested or not ladder_on(scope, slot(own))):
             fix = Message("Dice with symbols can `explode` or `reroll` on a symbol.")
-            node = _refuse(scope, line, change, NEEDS_NUMBERS.given(text=own.name, word=change.verb), fix)
+            node = _refuse(scope, line, change, NEEDS_NUMBERS.given(text=own.name, word=Term(change.verb)), fix)
         else:
             node = _Changed(moved(scope, slot(own, change.span), move, change, change.span))
         lines.append(_line(scope, line, change, node))

@@ -7,12 +7,14 @@ from attrs import evolve
 
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.commands.new import create, new_rule_path
+from rulesdsl.cli.languages import asked_language
 from rulesdsl.cli.rule_files import files_under, matching_paths
 from rulesdsl.errors import RulesError
 from rulesdsl.files import DISK
 from rulesdsl.importer.draft import import_tables, remark_text
 from rulesdsl.importer.sources import SUFFIXES, suffix_of
 from rulesdsl.importer.tables import SOURCE_BYTES
+from rulesdsl.language.french import rule_language
 from rulesdsl.limits import DEFAULT_LIMITS
 from rulesdsl.loader import read_content
 from rulesdsl.messages import Message, Plural, suggest
@@ -42,9 +44,8 @@ def import_command(files: Sequence[str], output: str | None, ladder: bool, only:
     path = None if output in (None, "-") else new_rule_path(str(output))
     limits = evolve(DEFAULT_LIMITS, file_bytes=SOURCE_BYTES)
     found = {DISK.real(file): file for given in files for file in _files(given)}
-    draft = import_tables(
-        {file: read_content(DISK, real, file, limits) for real, file in found.items()}, ladder=ladder, only=only
-    )
+    sources = {file: read_content(DISK, real, file, limits) for real, file in found.items()}
+    draft = import_tables(sources, ladder=ladder, only=only, language=rule_language(asked_language() or "en"))
     if path:
         create(path, draft.text)
     else:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.invocation import open_game
+from rulesdsl.cli.languages import asked_language
 from rulesdsl.errors import RulesError
 from rulesdsl.loader import bundled, read_family
 from rulesdsl.messages import Message
@@ -55,7 +56,8 @@ def _bundled_rulesets() -> list[BundledRuleset]:
 
 @declare.command(
     Message("""Print a ruleset with its forks applied: a rule file that stands alone, with a comment on each line that a
-    fork changed. With RULE, only that rule and what it needs."""),
+    fork changed. With RULE, only that rule and what it needs.""")
+    + Message("With --lang, its keywords are those of that language."),
     examples=Message("""
     rulesdsl show house.rules
     rulesdsl show house.rules action
@@ -67,7 +69,9 @@ def show_command(rules: str, rule: str | None) -> None:
     from rulesdsl.check.ruleset import settled
     from rulesdsl.forks import merge
     from rulesdsl.forks.flattening import show_text
+    from rulesdsl.language.french import rule_language
 
     family, game = open_game(rules)
-    text = show_text(family, None if rule is None else game.rule(rule).name, settled(merge(family)))
+    language = rule_language(asked) if (asked := asked_language()) else None
+    text = show_text(family, None if rule is None else game.rule(rule).name, settled(merge(family)), language)
     terminal.write("\n".join(map(safe, text.split("\n"))), end="")

@@ -60,7 +60,7 @@ class MatchedRow(NamedTuple):
         if self.faces:
             return self.faces
         cells = [cell.strip(" \t*") for cell in self.span.text.lstrip("|").split("|")][: len(self.subjects)]
-        return cells[0] if cells[0].lower() == "otherwise" else " | ".join(cells)
+        return cells[0] if cells[0].lower() == self.span.source.language.word("otherwise") else " | ".join(cells)
 
 
 class ValueTrace(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any
 from rulesdsl.engine.inputs import Situation, held, number_in
 from rulesdsl.engine.values import plain
 from rulesdsl.errors import RulesError
+from rulesdsl.language.french import in_english
 from rulesdsl.messages import Message
 from rulesdsl.model import Characters, Options, Plain, Value
 from rulesdsl.words import fold
@@ -39,7 +40,7 @@ def swept(value: Value, text: str) -> Sequence[Any] | None:
     options = [fold(option.name) for option in value.type.options] if isinstance(value.type, Options) else []
     if isinstance(value.type, Characters) and not value.type.listed:
         return None
-    if fold(text.strip()) == "any" and "any" not in options:
+    if in_english(text) == "any" and fold(text.strip()) not in options:
         return every_value(value)
     if "," not in text and ".." not in text:
         return None

@@ -1,6 +1,7 @@
 """From a family to the one ruleset that it describes: every file applied, then every `from` written out."""
 
 from collections.abc import Iterator
+from functools import partial
 from operator import is_
 
 from attrs import evolve
@@ -11,9 +12,9 @@ from rulesdsl.forks.merging import mistakes
 from rulesdsl.forks.merging.editing import MOST_GUESSES, Editor
 from rulesdsl.forks.merging.history import ALL_FILES, FamilyFile, History, Namespace, Owners, Revision
 from rulesdsl.forks.merging.replaced_result import fallback
-from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.statements import TYPES, WITH_LINES, WITH_OPTIONS
 from rulesdsl.messages import Message
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.model.naming import handed_down
 from rulesdsl.syntax.table_rows import reread
 from rulesdsl.syntax.tree import Expr, Member, Name, Row, Statement, Written
@@ -40,13 +41,26 @@ def merge(family: Family, upto: int | None = None) -> Merged:
     span = heading.span if heading else Span(family.source, 1, 1, 1, 1)
     description = (heading.description if heading else None) or ""
     found = tuple(statements), tuple(dict.fromkeys(errors)), tuple(duplicates)
-    return Merged(family.name, description, span, *found, _later_rules(lineage), fallbacks)
+    merged = Merged(family.name, description, span, *found, _later_rules(lineage), fallbacks)
+    return merged if all(each.source.language is ENGLISH for each in lineage) else _with_builtins(merged)
+
+
+def _with_builtins(merged: Merged) -> Merged:
+    from rulesdsl.syntax.builtins import Known, with_builtins
+
+    marked = partial(with_builtins, known=Known.of(merged.statements, merged.later_rules))
+    return evolve(
+        merged,
+        statements=tuple(map(marked, merged.statements)),
+        duplicates=tuple((key, marked(each)) for key, each in merged.duplicates),
+        fallbacks={key: evolve(each, rule=marked(each.rule)) for key, each in merged.fallbacks.items()},
+    )
 
 
 def _later_rules(lineage: list[Family]) -> dict[Source, frozenset[str]]:
     seen: dict[Family, frozenset[str]] = {}
     for each in lineage:
-        own = (it.key for it in each.file.statements if it.keyword == "rule" and it.key in FUNCTIONS)
+        own = (it.key for it in each.file.statements if it.keyword == "rule")
         seen[each] = frozenset(own).union(*(seen[parent] for parent in each.parents))
     return {each.source: seen[lineage[-1]] - seen[each] for each in lineage}
 

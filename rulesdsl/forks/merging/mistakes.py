@@ -4,7 +4,7 @@ from rulesdsl.errors import Diagnostic, Related, Span
 from rulesdsl.forks.merging.history import FamilyFile, Owners, Revision
 from rulesdsl.forks.outline import name_of
 from rulesdsl.language.statements import ENDINGS, TYPED, VALUES, Keyword
-from rulesdsl.messages import NOTHING, Message, Plural, listing, suggest, verbatim
+from rulesdsl.messages import NOTHING, Message, Plural, code, listing, suggest
 from rulesdsl.syntax.tree import Name, Statement
 from rulesdsl.words import PLAIN_DICE, nearest
 
@@ -93,7 +93,7 @@ def wrong_kind(found: Statement, edit: Statement) -> Diagnostic:
     name, span = name_text(found), (edit.name or edit).span
     kind, other = A_STATEMENT[found.keyword], A_STATEMENT[edit.keyword]
     cause = Message("`{name}` is {kind}, not {other}.", name=name, kind=kind, other=other)
-    fix = Message("Write `{line}`.", line=f"{edit.verb} {found.keyword} {name}")
+    fix = Message("Write `{line}`.", line=code(f"{edit.verb} {found.keyword} {{name}}", name=name))
     if edit.keyword == "table":
         fix = Message("To turn it into one, write `replace table {name} on …` with all its rows.", name=name)
     related = (Related(found.span, _DECLARED_HERE),)
@@ -113,8 +113,9 @@ def takes_no_lines(owners: Owners, found: Statement, name: Name) -> Diagnostic:
 def stranded_lines(owners: Owners, value: Statement, lines: list[Statement]) -> Diagnostic:
     cause = Message("{subject} keeps its labelled lines when it is replaced, and {kind} has none.")
     cause = cause.given(subject=located(value.text, owners), kind=A_STATEMENT[value.keyword])
+    removals = (code("remove {value}.{line}", value=value.text, line=line.text) for line in lines)
     fix = Message("First write {removals}, or use a new name and write `replace let {name} = …` to read it.")
-    fix = fix.given(removals=listing(f"remove {value.text}.{name_text(line)}" for line in lines), name=value.text)
+    fix = fix.given(removals=listing(removals), name=value.text)
     related = tuple(Related(line.span, Message("This line is kept.")) for line in lines[:3])
     return Diagnostic("type-mismatch", cause, value.span, fix, related=related)
 
@@ -131,9 +132,10 @@ def incomplete(old: Statement, edit: Statement, new: Statement) -> Diagnostic | 
         cause, rest = Message("This {new} needs a subject: the {old} that it replaces has none to keep."), " on …"
     else:
         return None
-    fix = Message("Write it in full, such as `{line}`.", line=f"replace {edit.keyword} {edit.text}{rest}")
+    line = code(f"replace {edit.keyword} {{name}}{rest}", name=edit.text)
+    fix = Message("Write it in full, such as `{line}`.", line=line)
     related = (Related(old.span, Message("This is what it replaces.")),)
-    return Diagnostic("syntax", cause.given(new=edit.keyword, old=old.keyword), edit.span, fix, related=related)
+    return Diagnostic("syntax", cause.given(new=edit.word, old=old.word), edit.span, fix, related=related)
 
 
 def conflict(owners: Owners, first: Revision, second: Revision, child: FamilyFile) -> Diagnostic:
@@ -176,11 +178,11 @@ def breaks_derived(owners: Owners, inherited: Revision, own: Revision) -> Diagno
             "This adds `{name}`, but the rule `{rule}`, which starts from `{origin}`, already declares that name."
         )
         fix = Message("Choose another name, or settle it under `amend {owner}` with `replace {target} …`.")
-    origin, code = rule.origin.text if rule.origin else "", "unknown-target" if inherited.removed else "duplicate-name"
+    origin, kind = rule.origin.text if rule.origin else "", "unknown-target" if inherited.removed else "duplicate-name"
     cause = cause.given(name=_qualified(owners[1:], own.statement), rule=rule.text, origin=origin)
     related = (Related(own.edit.span, _DONE_HERE[_action(own)].given(who=f"`{rule.text}`")),)
     return Diagnostic(
-        code, cause, inherited.edit.span, fix.given(**_rule_texts(owners, own.statement)), related=related
+        kind, cause, inherited.edit.span, fix.given(**_rule_texts(owners, own.statement)), related=related
     )
 
 
@@ -210,7 +212,8 @@ def origin_cycle(rules: list[Statement]) -> Diagnostic:
     """Each rule starts from the next, and the last from the first."""
     cause = Message("The rule `{name}` starts from itself.")
     if len(rules) > 1:
-        chain = " from ".join(f"`{rule.text}`" for rule in [*rules[:10], rules[0]])
+        link = rules[0].span.source.language.word("from")
+        chain = f" {link} ".join(f"`{rule.text}`" for rule in [*rules[:10], rules[0]])
         cause = Message("The rule `{name}` starts from itself: {chain}.", chain=chain)
     fix = Message(
         "A rule has to be written in full somewhere: leave out a `from`. To change an inherited rule, use `amend`."
@@ -225,10 +228,10 @@ def _action(revision: Revision) -> str:
     return "change" if revision.edit.verb == "amend" or revision.edit.block else revision.edit.verb or "add"
 
 
-def _rule_texts(owners: Owners, statement: Statement) -> dict[str, str]:
+def _rule_texts(owners: Owners, statement: Statement) -> dict[str, str | Message]:
     """What follows `amend`, `replace` and `remove` in the lines that would settle a conflict over a statement."""
     target = _reference(owners, statement)
-    owner = "".join(each.text if each.keyword == "rule" else _reference((), each) for each in owners[:1])
+    owner = next((each.text if each.keyword == "rule" else _reference((), each) for each in owners), "")
     is_value = statement.keyword in VALUES and statement.keyword != "setting"
     return {"owner": owner, "target": target, "removal": statement.text if is_value else target}
 
@@ -242,13 +245,13 @@ def _qualified(owners: Owners, statement: Statement) -> str:
     return ".".join(name_text(each) for each in (*owners, statement))
 
 
-def _reference(owners: Owners, statement: Statement) -> str:
+def _reference(owners: Owners, statement: Statement) -> str | Message:
     """How `replace` names a statement."""
     if statement.keyword == "line":
-        return _qualified(owners[-1:], statement)
+        return code("{block}.{name}", block=name_text(owners[-1]), name=statement.text) if owners else statement.text
     if statement.keyword in ("option", "result", "order", *ENDINGS):
         return name_text(statement)
-    return f"{statement.keyword} {name_text(statement)}"
+    return code("{keyword} {name}", keyword=statement.keyword, name=name_text(statement))
 
 
 def _place(owners: Owners) -> Message:
@@ -259,4 +262,4 @@ def _place(owners: Owners) -> Message:
 
 
 def located(name: str, owners: Owners) -> Message:
-    return Message("`{name}` {place}", name=name, place=_place(owners)) if owners else verbatim(f"`{name}`")
+    return Message("`{name}` {place}", name=name, place=_place(owners)) if owners else listing([name])

@@ -5,7 +5,7 @@ from rulesdsl.forks.merging.history import FamilyFile, Namespace, Owners
 from rulesdsl.forks.merging.mistakes import A_STATEMENT, located, name_text
 from rulesdsl.forks.outline import Key
 from rulesdsl.language.statements import IN_ROUND, TYPES, WITH_LINES, namespace
-from rulesdsl.messages import NOTHING, Message, listing
+from rulesdsl.messages import NOTHING, Message, code, listing
 from rulesdsl.syntax.tree import Name, Statement
 from rulesdsl.words import fold, nearest
 
@@ -91,7 +91,7 @@ def unknown_target(
     names = [name_text(each) for each in known]
     fix = NOTHING if is_anchor or is_block else _other_kind(scope, file, key, edit)
     if owners and not fix and name is edit.name and (setting := top.visible(key, file)) and not setting.removed:
-        line = f"{edit.verb} setting {setting.statement.text}"
+        line = code("{verb} setting {name}", verb=edit.verb, name=setting.statement.text)
         fix = Message("It is a setting, which all rules share: write `{line}`.", line=line)
     close = None if fix else nearest(name.text, names)
     if close:
@@ -120,12 +120,12 @@ def _other_kind(scope: Namespace, file: FamilyFile, key: Key, edit: Statement) -
             found = other.statement
             verb = "replace" if edit.verb == "amend" and found.keyword not in (*TYPES, "rule") else edit.verb
             keyword = "" if (verb, found.keyword) == ("amend", "rule") else f"{found.keyword} "
-            line = f"{verb} {keyword}{found.text}"
+            line = code(f"{verb} {keyword}{{name}}", name=found.text)
             return Message("It is {kind}: write `{line}`.", kind=A_STATEMENT[found.keyword], line=line)
     for block in _known(scope, file, key) if key[0] == "value" else ():
         revision = scope.visible(("value", block.key), file)
         if revision and (inner := revision.inner.visible(("line", key[1]), file)) and not inner.removed:
-            line = f"{edit.verb} {block.text}.{inner.statement.text}"
+            line = code("{verb} {block}.{name}", verb=edit.verb, block=block.text, name=inner.statement.text)
             return Message("It is a line of `{value}`: write `{line}`.", value=block.text, line=line)
     return NOTHING
 

@@ -10,6 +10,7 @@ from rulesdsl.errors import Diagnostic, Span
 from rulesdsl.linter.prover.reachability import Prover
 from rulesdsl.linter.prover.slicing import Slice
 from rulesdsl.messages import Message
+from rulesdsl.messages.quoting import RuleLanguage
 from rulesdsl.model import Ruleset
 
 
@@ -29,6 +30,11 @@ class Lesson(NamedTuple):
     @property
     def good(self) -> str:
         return self.bad.replace(*self.mend)
+
+    def written_in(self, language: RuleLanguage) -> "Lesson":
+        bad, good = language.rewritten(self.bad), language.rewritten(self.good)
+        parents = tuple((name, language.rewritten(text)) for name, text in self.parents)
+        return self._replace(bad=bad, mend=(bad, good), parents=parents)
 
 
 class Goal(NamedTuple):

@@ -9,7 +9,7 @@ from rulesdsl.engine.resolver import Game
 from rulesdsl.errors import Diagnostic, Span
 from rulesdsl.language.functions import COUNT, FUNCTIONS, MAX, MIN, SIZE, SUM
 from rulesdsl.linter.checks import Check, Lesson
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, code
 from rulesdsl.model import Node, Rule, Ruleset, Value, nodes
 from rulesdsl.model.analysis import answers_of, expressions, walk
 from rulesdsl.model.scenes import with_rounds
@@ -34,7 +34,7 @@ def _misreadings(ruleset: Ruleset, refusing: Collection[str]) -> Iterator[Diagno
             yield from filter(None, (_against_a_sum(game, rule, node), _one_die_of_all(node), _all_flags(rule, node)))
 
 
-def _warning(span: Span, cause: Message, fix: Message, **values: str | int) -> Diagnostic:
+def _warning(span: Span, cause: Message, fix: Message, **values: str | int | Message) -> Diagnostic:
     values["text"] = span.text
     return Diagnostic("misreading", cause.given(**values), span, fix.given(**values), "warning")
 
@@ -95,7 +95,8 @@ def _against_a_sum(game: Game, rule: Rule, node: Node) -> Diagnostic | None:
     cause = Message("`{text}` compares each die with the sum of `{other}`, not with its faces.")
     fix = Message("For its faces, write `{faces}`. For the sum, write `sum({other})`.")
     among = "in" if test.op.operator == "=" else "not in"
-    faces = f"{'count' if node.op is COUNT else 'only'}({node.operands[0].span.text} {among} {other.span.text})"
+    function = "count" if node.op is COUNT else "only"
+    faces = code(f"{function}({{dice}} {among} {{other}})", dice=node.operands[0].span.text, other=other.span.text)
     return _warning(node.span, cause, fix, other=other.span.text, faces=faces)
 
 

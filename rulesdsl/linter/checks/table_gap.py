@@ -25,7 +25,7 @@ from rulesdsl.linter.checks.undecided import undecided
 from rulesdsl.linter.prover.counterexamples import counterexamples, finding
 from rulesdsl.linter.prover.min_plus import ChoicePath
 from rulesdsl.linter.prover.reachability import Found, Prover
-from rulesdsl.messages import NOTHING, Message
+from rulesdsl.messages import NOTHING, Message, code
 from rulesdsl.model import Node, Rule, Stretch, Value
 from rulesdsl.model.analysis import dice_written
 
@@ -38,7 +38,7 @@ class Gap(tuple[int | None, ...]):
 
     occurring: Sequence[tuple[int, ...]] = ()
     """Those of the run that can occur."""
-    cells: str
+    cells: Message
     """Of a row that would fill it."""
     floor: tuple[str, int] | None = None
     """A value, and the `at least` under it that would keep rolls out of the gap."""
@@ -130,7 +130,7 @@ def _gap_message(finder: Finder, failure: Failure, occurring: list[tuple[int, ..
         stretches = [gap] if bisected else merged((each, each) for (each,) in (*others, failure.values))
         runs = [stretch_text(*each) for each in stretches]
         runs[_MOST_LISTED - 1 : -1] = ["…"] * (len(runs) > _MOST_LISTED)
-        return message.given(values=", ".join(runs))
+        return message.given(values=code(", ".join(runs)))
     if len(others) > _MOST_LISTED:
         message = Message("The table `{table}` has no row for {values}, nor for {others}, or {count} more.")
     elif others:

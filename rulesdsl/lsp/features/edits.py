@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.limits import DEFAULT_LIMITS
 from rulesdsl.lsp.documents import OpenDocument, analyse
-from rulesdsl.syntax.formatting.layout import format_text
+from rulesdsl.syntax.formatting.layout import format_file
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
@@ -25,7 +25,7 @@ def layout_edits(document: OpenDocument) -> list[Replacement]:
     if len(document.text) > DEFAULT_LIMITS.file_bytes:
         return []
     try:
-        formatted = format_text(document.text, document.name)
+        formatted = format_file(analyse(document).family.file, document.text)
     except RulesError:
         return []
     if formatted == document.text:

@@ -16,6 +16,7 @@ from rulesdsl.model.naming import Names
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.figures import Weights
 from rulesdsl.render.text import value_text
+from rulesdsl.syntax.formatting.retelling import retold
 from rulesdsl.words import spoken
 
 Labeller = Callable[[Plain, Type], str]
@@ -139,7 +140,7 @@ def survey_chart(survey: Survey, subject: str, label: Labeller = value_text) -> 
 
 
 def subject_text(subject: str, names: Names) -> str:
-    return names.of(subject, spoken if subject.isidentifier() else str)
+    return names.of(subject, lambda text: spoken(retold(text)) if text.isidentifier() else retold(text))
 
 
 def axis_names(survey: Survey) -> list[str]:

@@ -15,6 +15,7 @@ from rulesdsl.model import Type
 from rulesdsl.model.naming import NO_NAMES, Names, about, shown_name
 from rulesdsl.model.nodes import Output
 from rulesdsl.render.text import all_of, clipped, value_text
+from rulesdsl.syntax.formatting.retelling import CELLS, CHANGE, EFFECT, retold
 from rulesdsl.words import spoken
 
 MOST_FACES = 120
@@ -122,7 +123,7 @@ def _start(value: ValueTrace) -> tuple[str, str | None]:
     is_carried = is_carried or (source.kind == "track" and source.start and source.start.span == source.span)
     if value.match or source.kind == "column" or is_carried:
         return _text(start, source.type), ""
-    formula = clipped(source.start.span.text, MOST_TEXT) if source.start else ""
+    formula = clipped(retold(source.start.span.text), MOST_TEXT) if source.start else ""
     if isinstance(start, list) and any(face.origin in ("draw", "worked") for face in value.faces):
         return formula, None
     if source.kind == "pool" and any(face.total for face in value.faces):
@@ -143,13 +144,15 @@ def _text(value: Shown, type_: Type | None, names: Names = NO_NAMES) -> str:
 
 def _line(step: Step, type_: Type, names: Names = NO_NAMES) -> Citation:
     line, outcome = step.source, _text(step.after, type_, names)
-    return Citation(shown_name(line), clipped(line.text, MOST_TEXT), line.span, outcome, about(line))
+    return Citation(
+        shown_name(line), clipped(retold(line.text, CHANGE, EFFECT), MOST_TEXT), line.span, outcome, about(line)
+    )
 
 
 def _row(match: MatchedRow, names: Names) -> Citation:
-    subjects = ((names.of(text, str), names.told(value, text)) for text, value in match.subjects)
+    subjects = ((names.of(text, retold), names.told(value, text)) for text, value in match.subjects)
     read = [say("{name} is {value}", name=clipped(text, 60), value=value_text(value)) for text, value in subjects]
-    return Citation(say("row {cells}", cells=clipped(match.cells, 60)), all_of(read), match.span)
+    return Citation(say("row {cells}", cells=clipped(retold(match.cells, CELLS), 60)), all_of(read), match.span)
 
 
 def roll_data(trace: Trace) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rulesdsl.language.statements import HOLDS, LISTS, STATEMENTS, WITH_OPTIONS
+from rulesdsl.messages.quoting import written_language
 from rulesdsl.syntax.tree import Statement
 
 INDENT = "  "
@@ -97,9 +98,9 @@ def _rows(run: list[OutputLine]) -> Iterator[str]:
     widths = [max(_widest(iter(columns.get(at, ()))), 1) for at in range(count)]
     across = max((count - len(entry.columns) + 1 for entry in run if _spans(entry, count)), default=0)
     spanned = sum(widths[:across]) + 3 * (across - 1)
-    if across and spanned < len("otherwise"):
-        widths[0] += len("otherwise") - spanned
-        spanned = len("otherwise")
+    if across and spanned < (needed := len(written_language().word("otherwise"))):
+        widths[0] += needed - spanned
+        spanned = needed
     for entry in run:
         wides = [spanned, *widths[count - len(entry.columns) + 1 :]] if _spans(entry, count) else widths
         cells = zip(entry.columns, wides, strict=False)
@@ -111,7 +112,9 @@ def _rows(run: list[OutputLine]) -> Iterator[str]:
 
 def _spans(entry: OutputLine, count: int) -> bool:
     """`otherwise` stands across the cells of all the subjects."""
-    return 1 < len(entry.columns) < count and entry.columns[0].lower().strip("*") == "otherwise"
+    return 1 < len(entry.columns) < count and entry.columns[0].lower().strip("*") == written_language().word(
+        "otherwise"
+    )
 
 
 def _ruled(cell: str, wide: int) -> str:

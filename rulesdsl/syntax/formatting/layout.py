@@ -9,6 +9,7 @@ from rulesdsl.errors import RulesError, Source
 from rulesdsl.language.statements import HEADINGS, HOLDS, WITH_OPTIONS
 from rulesdsl.limits import DEFAULT_LIMITS
 from rulesdsl.messages import Message
+from rulesdsl.messages.quoting import writing
 from rulesdsl.syntax.cells import split_cells, typed_cells
 from rulesdsl.syntax.formatting.columns import OutputLine, alignment_group, render, stands_apart
 from rulesdsl.syntax.formatting.printer import has_short_form, row_cells, statement_columns
@@ -17,7 +18,7 @@ from rulesdsl.syntax.lines import LINE_END, LogicalLine, is_separator, logical_l
 from rulesdsl.syntax.markdown import Fence
 from rulesdsl.syntax.parser import parse
 from rulesdsl.syntax.tokens import Token
-from rulesdsl.syntax.tree import Row, Statement
+from rulesdsl.syntax.tree import File, Row, Statement
 from rulesdsl.words import printable
 
 Remark = Callable[[Statement | Row], str]
@@ -26,7 +27,10 @@ _Placed = dict[int, tuple[int, Statement | Row]]
 
 
 def statements_text(statements: Sequence[Statement], remark: Remark = lambda node: "") -> str:
-    """Any tree, wherever its spans lie. What `remark` gives, without a `#`, becomes a comment at the line's end."""
+    """Any tree, wherever its spans lie. What `remark` gives, without a `#`, becomes a comment at the line's end.
+
+    Like all that the printer gives, it is in the language that is being written.
+    """
     entries: list[OutputLine] = []
     before: tuple[str, bool] | None = None
     for statement in statements:
@@ -58,9 +62,12 @@ def _entries(statement: Statement, depth: int, remark: Remark) -> Iterator[Outpu
 
 
 def format_text(text: str, path: str) -> str:
+    return format_file(parse(text, path), text)
+
+
+def format_file(file: File, text: str) -> str:
     """Keeps comments, parentheses, and the spelling of names, cells and texts. Raises RulesError on a syntax error."""
-    file = parse(text, path)
-    fences = rule_text(file.source)
+    path, fences = file.source.path, rule_text(file.source)
     if file.errors and fences:
         raise RulesError(*file.errors)
     placed: _Placed = {}
@@ -71,12 +78,13 @@ def format_text(text: str, path: str) -> str:
     for fence in fences:
         if fence.lines:
             pieces += saved[done : fence.lines[0][0] - 1]
-            lines = render(_fence_entries(file.source, fence, placed))
+            with writing(file.source.language):
+                lines = list(render(_fence_entries(file.source, fence, placed)))
             pieces += ((fence.margin + line).rstrip() + (ends[0] or "\n") for line in lines)
             done = fence.lines[-1][0]
     formatted = "".join(pieces + saved[done:])
     if formatted != text:
-        again = parse(formatted, path)
+        again = parse(formatted, path, inherited=file.source.inherited)
         if again.errors or again.statements != file.statements:
             cause = Message("`{path}` was left as it is: laying it out would have changed what it says.")
             hint = Message("Check the headers of its pasted tables.")

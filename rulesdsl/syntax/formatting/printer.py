@@ -1,4 +1,8 @@
-"""Takes nodes of the tree, and gives rule text that parses back to equal nodes, with the fewest parentheses."""
+"""Takes nodes of the tree, and gives rule text that parses back to equal nodes, with the fewest parentheses.
+
+The keywords are those of `messages.quoting.writing`. A tree from a file of another language needs its built-in names
+marked first.
+"""
 
 import re
 from typing import assert_never
@@ -7,7 +11,9 @@ from rulesdsl.errors import Span
 from rulesdsl.language.functions import COMPARING_FUNCTIONS, RESERVED_FUNCTIONS
 from rulesdsl.language.moves import MOVES, Move
 from rulesdsl.language.statements import WITH_OPTIONS
+from rulesdsl.messages.quoting import written_language
 from rulesdsl.syntax.cells import typed_cells
+from rulesdsl.syntax.tokens import composed
 from rulesdsl.syntax.tree import (
     Alternative,
     Call,
@@ -57,7 +63,7 @@ def row_text(row: Row) -> str:
 def row_cells(row: Row) -> list[str]:
     if not row.answers:
         return typed_cells(row.span.text)
-    cells = ["otherwise"] if row.cells is None else [", ".join(map(_cell, cell)) for cell in row.cells]
+    cells = [_word("otherwise")] if row.cells is None else [", ".join(map(_cell, cell)) for cell in row.cells]
     return [*cells, *(expression_text(each) for each in (row.weight, *row.answers) if each)]
 
 
@@ -78,55 +84,57 @@ def has_short_form(statement: Statement) -> bool:
 
 def statement_columns(statement: Statement) -> tuple[str, str, str]:
     """What comes up to the colon or the `=`, what follows it, and the description."""
-    keyword, name = statement.keyword, statement.text
+    keyword, name = statement.keyword, _name(statement.name) if statement.name else ""
+    colon = written_language().colon
     description = "" if statement.description is None else quoted(statement.description)
     place = _joined(_after("before", statement.before), _after("after", statement.after))
     items = "" if keyword == "note" else ", ".join(map(expression_text, statement.items))
     value = expression_text(statement.value) if statement.value else ""
-    head, rest = _joined("scene" if statement.is_scene else keyword, name, place), ""
+    head, rest = _joined(_word("scene" if statement.is_scene else keyword), name, place), ""
     match keyword:
         case "line":
-            head = _joined(f"{statement.block.text}.{name}" if statement.block and statement.verb else name, place)
+            head = _joined(f"{_name(statement.block)}.{name}" if statement.block and statement.verb else name, place)
             rest = change_text(statement)
-            head += ":" if rest else ""
+            head += colon if rest else ""
         case "option" | "name":
-            head = _joined(name, place) + (":" if description or not statement.verb else "")
+            head = _joined(name, place) + (colon if description or not statement.verb else "")
             rest, description = description, ""
         case "rule" | "scene":
             head = _joined(name if statement.verb == "amend" else head, _after("from", statement.origin))
         case "result" | "until":
-            head = _joined(keyword, value)
+            head = _word(keyword, value)
         case "at":
-            head = _joined("at most", value and f"{value} rounds")
+            head = _word("at most", value and f"{value} {_word('rounds')}")
         case "track" | "play":
             rest = _joined(_declared(statement, items, value), _conditions(statement))
-            head += ":" if rest and not rest.startswith("= ") else ""
+            head += colon if rest and not rest.startswith("= ") else ""
         case "extends" | "report":
-            head = _joined(keyword, items or name)
+            head = _word(keyword, items or name)
         case "order":
-            head = _joined("order by", items)
+            head = _word("order by", items)
         case "table":
-            head = statement.table_line(_joined(place, items and f"on {items}"))
+            head = statement.table_line(_joined(place, items and _word("on", items)), written_language())
         case "roll":
-            head = _joined(head, "with" if statement.givens else "", ", ".join(map(_given, statement.givens)))
+            head = _joined(head, _word("with") if statement.givens else "", ", ".join(map(_given, statement.givens)))
         case "expect":
-            head = f"expect ({value})" if fold(value.partition("(")[0]) == "chance" else f"expect {value}"
+            head = _word("expect", f"({value})" if fold(value.partition("(")[0]) == "chance" else value)
             if odds := statement.odds:
-                head = f"expect chance({value}) {odds.operator} {'..'.join(_fraction(*it) for it in odds.bounds)}"
+                bounds = "..".join(_fraction(*it) for it in odds.bounds)
+                head = _word("expect", f"chance({value}) {_word(odds.operator, bounds)}")
         case "pool" | "let" | "dice":
             head, rest = _joined(head, _after("per", statement.per)), (value or items) and f"= {value or items}"
         case "ruleset" | "sheet" | "example":
             pass
         case "deck":
-            head, rest = head + ":" * bool(statement.cards), ", ".join(map(_cards, statement.cards))
+            head, rest = head + colon * bool(statement.cards), ", ".join(map(_cards, statement.cards))
         case "ladder" | "choice" | "die" | "setting" | "input" | "field" | "ask" | "require" | "note" | "effect":
             head = _joined(head, _after("per", statement.per))
             rest = _declared(statement, items, value)
-            head += ":" if rest and not rest.startswith("= ") else ""
+            head += colon if rest and not rest.startswith("= ") else ""
             rest = _joined(rest, _conditions(statement))
         case _:
             assert_never(keyword)
-    return _joined(statement.verb, head), rest, description
+    return _joined(statement.verb and _word(statement.verb), head), rest, description
 
 
 def _declared(statement: Statement, items: str, value: str) -> str:
@@ -147,7 +155,7 @@ def _cards(cards: Cards) -> str:
     if cards.last is not None:
         first, plus, symbols = face.partition(" + ")
         face = f"{first}..{cards.last}{plus}{symbols}"
-    return _joined("" if cards.copies is None else f"{cards.copies} of", face, _after("per", cards.per))
+    return _joined(face if cards.copies is None else f"{cards.copies} {_word('of', face)}", _after("per", cards.per))
 
 
 def _fits(text: str, closing: str) -> bool:
@@ -158,8 +166,16 @@ def _joined(*pieces: str) -> str:
     return " ".join(filter(None, pieces))
 
 
+def _word(english: str, following: str = "") -> str:
+    return written_language().word(english, following)
+
+
+def _name(name: Name) -> str:
+    return _word(name.text) if name.is_builtin or name.text == "result" else name.text
+
+
 def _after(word: str, expr: Expr | None) -> str:
-    return f"{word} {expression_text(expr)}" if expr else ""
+    return _word(word, expression_text(expr)) if expr else ""
 
 
 def _conditions(statement: Statement) -> str:
@@ -170,8 +186,8 @@ def _type(kind: Type) -> str:
     if kind.bounds:
         return f"{kind.bounds[0]}..{kind.bounds[1]}"
     if kind.name:
-        return f"list of {kind.name.text}" if kind.listed else kind.name.text
-    return "flag"
+        return _word("list of", kind.name.text) if kind.listed else kind.name.text
+    return _word("flag")
 
 
 def _given(given: Given) -> str:
@@ -207,7 +223,7 @@ def _cell(cell: Alternative) -> str:
     # `<` and `>` can reach one past the largest number that may be written, so they are kept.
     if low is None:
         if high is None:
-            return "any"
+            return _word("any")
         return f"<{high + 1}" if re.match(r"<(?!=)", cell.span.text) and high < 0 else f"<={high}"
     if high is None:
         return f">{low - 1}" if re.match(r">(?!=)", cell.span.text) else f"{low}+"
@@ -222,17 +238,17 @@ def _change(change: Change) -> str:
         text = _text(amount, _SUM, "") if amount else ""
         return text if text.startswith(("+", "-")) else f"+{text}"
     if not (isinstance(move := MOVES[verb], Move) and move.tested):
-        return _after(verb, amount)
-    unit = "dice" if verb == "reroll" else "times"
-    limit = f"up to {_text(amount, _SUM, '')} {unit}" if amount else ""
+        return written_language().change(verb, expression_text(amount) if amount else "")
+    unit = _word("dice" if verb == "reroll" else "times")
+    limit = _word("up to", f"{_text(amount, _SUM, '')} {unit}") if amount else ""
     first, _, forever = verb.partition(" ")
-    return _joined(first, _match(change.match) if change.match else "", forever, limit)
+    return _joined(_word(first), _match(change.match) if change.match else "", forever and _word(forever), limit)
 
 
 def _match(match: Match) -> str:
     if match.operator == "=" and _is_number(match.operands[0]):
         return expression_text(match.operands[0])
-    return f"{match.operator} {_range(match.operands, '')}"
+    return _word(match.operator, _range(match.operands, ""))
 
 
 def _range(ends: tuple[Expr, ...], avoid: str) -> str:
@@ -248,13 +264,13 @@ def _text(expr: Expr, least: int, avoid: str) -> str:
     level = _ATOM
     match expr:
         case Name():
-            return expr.text
+            return _name(expr)
         case Written(value=str(text)):
             return quoted(text, avoid)
         case Template():
-            return (expr.span.text if expr.text else "") if expr.is_cell else quoted(expr.text, avoid)
+            return _template(expr, avoid)
         case Written():
-            return str(expr.value).lower()
+            return _word(str(expr.value).lower())
         case Member():
             index = f"[{_text(expr.index, _IF, avoid)}]" if expr.index else ""
             return f"{expr.owner.text + '.' if expr.owner else ''}{expr.name.text}{index}"
@@ -272,17 +288,27 @@ def _text(expr: Expr, least: int, avoid: str) -> str:
     return f"({text})" if level < least else text
 
 
+def _template(text: Template, avoid: str) -> str:
+    span, language = text.span, written_language()
+    if language is span.source.language or all(isinstance(each, str) for each in text.pieces):
+        return (span.text if text.text else "") if text.is_cell else quoted(text.text, avoid)
+    from rulesdsl.syntax.formatting.respelling import edited, line_edits
+
+    typed = edited(span.text, line_edits((), text, language), span.column)
+    return typed if text.is_cell else quoted(composed(typed[1:-1].strip() if typed[0] == "«" else typed[1:-1]), avoid)
+
+
 def _operation(expr: Operation, level: int, avoid: str) -> str:
     operator, operands = expr.operator, expr.operands
     if level == _IF:
-        return "if {} then {} else {}".format(*[_text(operand, _IF, avoid) for operand in operands])
+        return " ".join(map(_word, ("if", "then", "else"), [_text(operand, _IF, avoid) for operand in operands]))
     if level in (_OR, _AND):
-        return f" {operator} ".join([_text(operand, level + 1, avoid) for operand in operands])
+        return f" {_word(operator)} ".join([_text(operand, level + 1, avoid) for operand in operands])
     if level == _COMPARISON:
         says_is = operator in ("=", "!=") and _says_is(operands[0].span, operands[1].span)
         sign = operator if not says_is else "is" if operator == "=" else "is not"
-        return f"{_text(operands[0], _SUM, avoid)} {sign} {_range(operands[1:], avoid)}"
-    return {"not": "not ", "neg": "-", "pos": "+"}[operator] + _text(operands[0], level, avoid)
+        return f"{_text(operands[0], _SUM, avoid)} {_word(sign)} {_range(operands[1:], avoid)}"
+    return {"not": f"{_word('not')} ", "neg": "-", "pos": "+"}[operator] + _text(operands[0], level, avoid)
 
 
 def _says_is(left: Span, right: Span) -> bool:
@@ -290,20 +316,21 @@ def _says_is(left: Span, right: Span) -> bool:
     if left.source is not right.source or left.end_line != right.line or right.line > len(left.source.lines):
         return False
     between = left.source.lines[right.line - 1][left.end_column - 1 : right.column - 1]
-    return between.strip("() \t").lower().split()[:1] == ["is"]
+    return between.strip("() \t\xa0")[:1].isalpha()
 
 
 def _call(call: Call, avoid: str) -> str:
     arguments: list[str] = []
+    function = call.name.key if call.name.is_builtin else written_language().english(call.name.key)
     for name, value in call.arguments:
         text = _text(value, _IF, avoid)
-        compares = arguments and call.name.key in COMPARING_FUNCTIONS and not call.arguments[0][0]
+        compares = arguments and function in COMPARING_FUNCTIONS and not call.arguments[0][0]
         if name:
             text = f"{name.text} = {text}"
-        elif call.name.key not in RESERVED_FUNCTIONS and not compares and re.match(r"[^\s(\[]+ = ", text):
+        elif function not in RESERVED_FUNCTIONS and not compares and re.match(r"[^\s(\[]+ = ", text):
             text = f"({text})"  # Or it would name an argument.
         arguments.append(text)
-    return f"{call.name.text}({', '.join(arguments)})"
+    return f"{_name(call.name)}({', '.join(arguments)})"
 
 
 def _dice(dice: Dice, avoid: str) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 
 from attrs import astuple, evolve, has
 
+from rulesdsl.language.keywords import RESERVED
+from rulesdsl.messages.quoting import ENGLISH, RuleLanguage
 from rulesdsl.syntax.tokens import ENDS_OPERAND, SIGNS, Token
 from rulesdsl.syntax.tree import Expr, Name, Statement
 
@@ -16,19 +18,28 @@ _ENDS_OPERAND = ENDS_OPERAND - {"NAME", "result"}  # A word may be a keyword.
 
 def spaced(tokens: Sequence[Token], node: Statement | Expr) -> list[str]:
     """One word for each token, with the space that goes before it. `node` tells which words are names."""
-    names = {(name.span.line, name.span.column) for name in _names(node)}
+    names = {(name.span.line, name.span.column): name for name in names_in(node)}
     chance = isinstance(node, Statement) and node.odds is not None
     fractions = max(at for at, token in enumerate(tokens) if token.kind == ")") if chance else len(tokens)
-    words = []
+    words, language = [], node.span.source.language
     tight, after_operand, after_name = True, False, False
     for at, token in enumerate(tokens):
         kind, is_name = token.kind, (token.line, token.column) in names
+        if is_name and kind in RESERVED and names[token.line, token.column].key != "result":
+            token = token._replace(kind=(kind := "NAME"))  # It is inherited.
         over = kind == "/" and at > fractions
         tight = tight or over or kind in _TIGHT_BEFORE or (kind == "**" and at > 0)
         tight = tight or (kind == "(" and (after_name or (chance and at == 2)))
         tight = tight or (kind in ("DICE", "DICE_OPEN") and after_operand)
-        words.append(("" if tight else " ") + _spelling(token, is_name))
-        tight = over or kind in _TIGHT_AFTER or kind == "**" or (kind in ("+", "-") and not after_operand)
+        tight = tight and (kind != ":" or language is ENGLISH)
+        words.append(("" if tight else " ") + _spelling(token, is_name, language))
+        tight = (
+            over
+            or words[-1].endswith("'")
+            or kind in _TIGHT_AFTER
+            or kind == "**"
+            or (kind in ("+", "-") and not after_operand)
+        )
         after_operand, after_name = is_name or kind in _ENDS_OPERAND, is_name
     return words
 
@@ -42,7 +53,7 @@ def as_written(tokens: Sequence[Token]) -> str:
     )
 
 
-def _spelling(token: Token, is_name: bool) -> str:
+def _spelling(token: Token, is_name: bool, language: RuleLanguage) -> str:
     if token.kind in ("NUMBER", "DECIMAL", "TEXT", "PROSE") or (is_name and token.kind in ("NAME", "DICE")):
         return token.text
     if token.kind in ("DICE", "DICE_OPEN", "SUFFIX", "SUFFIX_OPEN"):
@@ -50,10 +61,14 @@ def _spelling(token: Token, is_name: bool) -> str:
         for sign, plain in SIGNS.items():
             text = text.replace(sign, plain)
         return text
-    return token.key
+    if language is ENGLISH or not token.text[0].isalpha():
+        return token.key
+    from rulesdsl.syntax.french import tidied
+
+    return tidied(token)
 
 
-def _names(node: Any) -> Iterator[Name]:
+def names_in(node: Any) -> Iterator[Name]:
     """The names on the node's own line. The `result` that starts a statement is its keyword."""
     if isinstance(node, Statement):
         options = tuple(each for each in node.body if each.span.line == node.span.line)

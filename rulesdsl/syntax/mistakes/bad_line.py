@@ -1,14 +1,15 @@
 """What is known of a line that the grammar refused, and the hints that several mistakes share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
 from rulesdsl.errors import Diagnostic, Source, Span
 from rulesdsl.language.keywords import VERBS
 from rulesdsl.language.statements import BY_WORD, write_like
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, Term, code
 from rulesdsl.syntax.blocks import Blocks
+from rulesdsl.syntax.mistakes.guessing import mistyped_keyword
 from rulesdsl.syntax.tokens import Token, span_of
 from rulesdsl.words import printable
 
@@ -62,7 +63,9 @@ class BadLine:
     def text(self, first: int = 0, last: int | None = None) -> str:
         return brief(self.span(first, last).text)
 
-    def error(self, cause: Message, fix: Message, span: Span | None = None, text: str | None = None) -> Diagnostic:
+    def error(
+        self, cause: Message, fix: Message, span: Span | None = None, text: str | Message | None = None
+    ) -> Diagnostic:
         """`text` would mend the span, which by default is the token that doesn't fit.
 
         Unless a message has its own values for them, `{word}` is what the span holds, `{before}` is the last token
@@ -71,7 +74,15 @@ class BadLine:
         span = span or self.span()
         values = {"word": brief(span.text), "before": self.text(-1), "keyword": self.keyword}
         cause, fix = (each.given(**values | each.values) for each in (cause, fix))
-        return Diagnostic("syntax", cause, span, fix, replacement=text)
+        return Diagnostic("syntax", cause, span, fix, replacement=text if text is None else self.spelled(text))
+
+    def spelled(self, text: str | Message) -> str:
+        """Rule text, in the file's language."""
+        return str(code("{text}", text=text).quoting(self.source.language))
+
+    def mistyped(self, token: Token, keywords: Iterable[str]) -> Term | None:
+        """The keyword that the token is a typing error or two away from, in the file's language."""
+        return mistyped_keyword(token, keywords, self.source.language)
 
 
 def brief(text: str) -> str:
@@ -79,19 +90,15 @@ def brief(text: str) -> str:
     return printable(text if len(text) <= 48 else text[:47] + "…").replace("`", "'")
 
 
-def write(text: str) -> Message:
+def write(text: str | Message) -> Message:
     return Message("Write `{text}`.", text=text)
 
 
 def did_you_mean(keyword: str) -> Message:
-    return Message("Did you mean `{name}`?", name=keyword)
-
-
-def in_english(french: str, english: str) -> Message:
-    return Message("Keywords are in English: `{french}` is `{english}`.", french=french, english=english)
+    return Message("Did you mean `{name}`?", name=Term(keyword))
 
 
 def like(keyword: str, name: str = "") -> Message:
     if keyword == "amend":
-        return Message("Write it like `{line}`.", line=f"amend {name[:40] or 'name'}")
-    return write_like(BY_WORD.get(keyword, "line"), name) if keyword in WITH_MODEL else write(keyword)
+        return Message("Write it like `{line}`.", line=code("amend {name}", name=name[:40] or code("name")))
+    return write_like(BY_WORD.get(keyword, "line"), name) if keyword in WITH_MODEL else write(Term(keyword))

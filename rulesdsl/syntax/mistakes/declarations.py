@@ -3,11 +3,13 @@
 from rulesdsl.errors import Diagnostic
 from rulesdsl.language.keywords import RESERVED
 from rulesdsl.language.statements import LISTS, STATEMENTS, TYPED, WITH_OPTIONS, model_line
-from rulesdsl.messages import NOTHING, Message
+from rulesdsl.messages import NOTHING, Message, Term, code
 from rulesdsl.syntax.grammar import END
 from rulesdsl.syntax.mistakes.bad_line import WITH_MODEL, BadLine, brief, like, write
 from rulesdsl.syntax.mistakes.guessing import is_word, joined, name_run, starts_a_type
+from rulesdsl.words import fold
 
+_FOR_FROM = ("extends", "etend", "de", "depuis", "comme", "form")
 _WITH_COLON = [keyword for keyword, kind in STATEMENTS.items() if kind.link == ":" and keyword != "option"]
 _WITH_EQUALS = [keyword for keyword, kind in STATEMENTS.items() if kind.link in ("=", "with")]
 
@@ -26,7 +28,7 @@ def reserved_name(line: BadLine) -> Diagnostic | None:
     elif "NAME" not in line.expected or "(" in line.expected or "flag" in line.expected:
         return None
     span = token.span(line.source)
-    if token.kind in RESERVED:
+    if token.kind in (*RESERVED, "ENGLISH"):
         hint = Message("Choose another, such as `my_{word}`.")
         return line.error(Message("`{word}` is a reserved word, so it can't be a name."), hint, span)
     is_declared = line.index == line.head + 1 and line.at(1).kind in (":", "=")
@@ -89,9 +91,9 @@ def broken_name(line: BadLine) -> Diagnostic | None:
         follows_keyword = line.index == line.head + 2 or keyword == "line" or line.head
         if following.key not in (*ends, "before", "after") or not follows_keyword:
             return None
-        if keyword == "rule" and line.token.key in ("extends", "de", "depuis", "form") and run == 3:
-            hint = write(f"rule {brief(words[0].text)} from …")
-            return line.error(Message("A rule starts as another with `from`."), hint, text="from")
+        if keyword == "rule" and fold(line.token.text) in _FOR_FROM and run == 3:
+            hint = write(code("rule {name} from …", name=brief(words[0].text)))
+            return line.error(Message("A rule starts as another with `from`."), hint, text=Term("from"))
     hint = Message("Write `{name}`: a `_` is shown to players as a space.", name=brief(fix))
     hint += Message("Or put a comma between two names.") if listed else NOTHING
     if keyword == "extends":
@@ -117,8 +119,8 @@ def range_type(line: BadLine) -> Diagnostic | None:
     if line.expected == {"+", "-", "NUMBER"} and line.keyword in TYPED:
         return line.error(Message("Both ends of a range are written as numbers."), _like(line))
     if "flag" in line.expected and token.kind in ("true", "false"):
-        hint = write(f": flag = {token.kind}")
-        return line.error(Message("A yes or no is a `flag`."), hint, text=f"flag = {token.kind}")
+        hint = write(code(f": flag = {token.kind}"))
+        return line.error(Message("A yes or no is a `flag`."), hint, text=code(f"flag = {token.kind}"))
     if line.keyword in TYPED and token.kind in (",", "|", "/", "or") and line.at(-2).kind == ":":
         hint = Message("Declare `choice stance: bold, wary`, then write `input stance: stance`.")
         return line.error(Message("Options are listed in a `choice`, and an input names it."), hint)
@@ -133,7 +135,7 @@ def colon(line: BadLine) -> Diagnostic | None:
         if line.index == line.head + 2 or before.kind == "NAME":
             hint = like("line", line.text(line.head - line.index, -1)) if keyword == "line" else _like(line)
             if keyword in TYPED and token.key == "flag":
-                hint = write(f"{line.text(-line.index, -1)}: flag")
+                hint = write(code("{start}: flag", start=line.text(-line.index, -1)))
             if keyword in ("require", "effect", "note") and (token.kind in (".", "(") or token.kind[0] in "<>+-"):
                 return line.error(Message("This `{keyword}` has no name."), like(keyword), line.span(-1))
             return line.error(Message("A `:` is missing after `{before}`."), hint, line.span(-1), f"{before.text}:")
@@ -155,7 +157,7 @@ def colon(line: BadLine) -> Diagnostic | None:
         return line.error(Message("Nothing follows this `:`."), hint)
     if "on" in line.expected and not line.ended:
         return line.error(Message("A table says what it looks up with `on`."), _like(line))
-    if "with" in line.expected and token.key != "avec" and not line.ended:
+    if "with" in line.expected and not line.ended:
         return line.error(Message("A roll's inputs follow `with`."), _like(line))
     if token.kind == "(" and keyword == "rule":
         hint = Message("Give each input a line under it, like `{line}`.", line=model_line("input"))

@@ -1,17 +1,18 @@
 """Takes a line that the grammar refused, and gives a diagnostic that names the cause and the fix."""
 
 from rulesdsl.errors import Diagnostic, Source
-from rulesdsl.messages import Message, listing
+from rulesdsl.messages import Message, Term, listing
 from rulesdsl.syntax.blocks import Blocks
 from rulesdsl.syntax.grammar import END
 from rulesdsl.syntax.lalr import UnexpectedToken
-from rulesdsl.syntax.mistakes import declarations, openings, phrases, rollers, scenes, signs
+from rulesdsl.syntax.mistakes import declarations, openings, other_language, phrases, rollers, scenes, signs
 from rulesdsl.syntax.mistakes.bad_line import WITH_MODEL, BadLine, did_you_mean, like
-from rulesdsl.syntax.mistakes.guessing import CHANGES, mistyped
+from rulesdsl.syntax.mistakes.guessing import CHANGES
 
 # The first that recognises the mistake gives the diagnostic.
 _FINDERS = (
     signs.unclosed_quote,
+    other_language.other_keyword,
     declarations.dice_option,
     rollers.other_roller,
     rollers.foreign_suffix,
@@ -57,7 +58,7 @@ def explain(failure: UnexpectedToken, source: Source, blocks: Blocks) -> Diagnos
 
 def _generic(line: BadLine) -> Diagnostic:
     words = sorted(each for each in line.expected if each.isalpha() and each.islower() and len(each) > 1)
-    if line.token.kind == "NAME" and (close := mistyped(line.token.key, words)):
+    if close := line.mistyped(line.token, words):
         return line.error(Message("`{word}` doesn't fit here."), did_you_mean(close), text=close)
     keyword = "amend" if line.tokens[0].key == "amend" and line.keyword not in WITH_MODEL else line.keyword
     hint = like(keyword) if keyword in WITH_MODEL else Message("Write it like `2d6 + 1` or `d20 >= 15`.")
@@ -83,4 +84,4 @@ def _wanted(expected: frozenset[str]) -> Message:
         return listing(kinds, "or")
     operators = {"+", "-", "*", "/", "=", "!=", "<", "<=", ">", ">=", "is", "in", "not", "and", "or", ".", "(", "["}
     plain = sorted(each for each in expected - (operators if "*" in expected else set()) if not each.isupper())
-    return listing(plain, "or", 5) or Message("something")
+    return listing(map(Term, plain), "or", 5) or Message("something")

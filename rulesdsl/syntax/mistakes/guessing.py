@@ -1,33 +1,31 @@
 """Takes a broken line's tokens, and gives the statement that was most likely meant, so that its name stays known."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from attrs import evolve
 
 from rulesdsl.errors import Span
-from rulesdsl.language.keywords import RESERVED, VERBS
+from rulesdsl.language.french import FRENCH
+from rulesdsl.language.keywords import RESERVED, RESULT, VERBS
 from rulesdsl.language.moves import MOVES
 from rulesdsl.language.statements import AMENDABLE, BY_WORD, HEADINGS, STATEMENTS, WITH_LINES, WITH_OPTIONS, Keyword
+from rulesdsl.messages import Term
+from rulesdsl.messages.quoting import RuleLanguage
 from rulesdsl.syntax.blocks import Blocks
 from rulesdsl.syntax.tokens import Token, composed, span_of
 from rulesdsl.syntax.tree import Name, Statement
 from rulesdsl.words import fold, nearest
 
 KEYWORDS = sorted([*BY_WORD, *VERBS])
-# Folded, as words are when they are looked up.
-FRENCH_KEYWORDS = {
-    "regle": "rule", "regles": "ruleset", "jeu": "ruleset", "etend": "extends", "herite": "extends",
-    "echelle": "ladder", "choix": "choice", "reglage": "setting", "parametre": "setting", "de": "die", "des": "dice",
-    "feuille": "sheet", "fiche": "sheet", "exemple": "example", "entree": "input", "champ": "field",
-    "reserve": "pool", "soit": "let", "tableau": "table", "resultat": "result", "rapport": "report",
-    "demande": "ask", "demander": "ask", "exige": "require", "exiger": "require", "requiert": "require",
-    "effet": "effect", "ordre": "order", "trier": "order", "jet": "roll", "lancer": "roll", "lance": "roll",
-    "attendu": "expect", "attend": "expect", "ajouter": "add", "ajoute": "add", "remplacer": "replace",
-    "remplace": "replace", "retirer": "remove", "retire": "remove", "supprimer": "remove", "supprime": "remove",
-    "piste": "track", "jauge": "track", "jouer": "play", "joue": "play",
-    "modifier": "amend", "modifie": "amend", "amender": "amend",
+# Folded, as words are when they are looked up. These are what people write for a French keyword.
+NEARLY_FRENCH = {
+    "regles": "ruleset", "herite": "extends", "parametre": "setting", "feuille": "sheet", "tableau": "table",
+    "rapport": "report", "affiche": "report", "demander": "ask", "exiger": "require", "requiert": "require",
+    "trier": "order", "jet": "roll", "lancer": "roll", "attendu": "expect", "ajouter": "add", "remplacer": "replace",
+    "retirer": "remove", "supprimer": "remove", "supprime": "remove", "piste": "track", "jouer": "play",
+    "modifier": "amend", "amender": "amend",
 }  # fmt: skip
 OTHER_KEYWORDS = {
     "output": "result", "return": "result", "var": "let", "const": "let", "set": "let", "function": "rule",
@@ -47,13 +45,26 @@ def mistyped(word: str, keywords: Sequence[str]) -> str | None:
     return close if typos <= 1 + (len(close) > 5) else None
 
 
+def mistyped_keyword(token: Token, keywords: Iterable[str], language: RuleLanguage) -> Term | None:
+    spellings = {fold(language.word(each)).partition(" ")[0]: each for each in keywords}
+    close = mistyped(fold(token.text), list(spellings)) if token.kind == "NAME" else None
+    return Term(spellings[close]) if close else None
+
+
 def meant_keyword(token: Token) -> str | None:
+    """In whichever language, since a guess only keeps a name known."""
     key = token.key or fold(token.text)
+    key = key if key in KEYWORDS else FRENCH.english(key) or key
     if key in KEYWORDS:
         return key
     if token.kind != "NAME":
         return None
-    return FRENCH_KEYWORDS.get(key) or OTHER_KEYWORDS.get(key) or mistyped(key, KEYWORDS)
+    french = mistyped_keyword(token, KEYWORDS, FRENCH) if len(key) > 4 else None
+    return NEARLY_FRENCH.get(key) or OTHER_KEYWORDS.get(key) or mistyped(key, KEYWORDS) or french
+
+
+def _is_keyword(token: Token) -> bool:
+    return token.key in KEYWORDS or fold(token.text) in KEYWORDS
 
 
 def is_word(token: Token) -> bool:
@@ -104,7 +115,7 @@ def _outdented(first: Token, blocks: Blocks) -> bool:
 def is_labelled(tokens: Sequence[Token], blocks: Blocks) -> bool:
     """Whether a broken line is a labelled line or an option, though it may lack its colon."""
     first, rest = tokens[0], tokens[1:]
-    is_keyword = (first.key or fold(first.text)) in KEYWORDS
+    is_keyword = _is_keyword(first)
     if rest and rest[0].kind == ":":
         if is_keyword:
             return takes_lines(blocks) and starts_a_change(rest[1:])
@@ -162,7 +173,7 @@ def guess(tokens: Sequence[Token], span: Span, blocks: Blocks) -> Statement | No
     keyword = "name" if meant == "name" else "option" if meant == "option" else BY_WORD[fitting(meant, tokens, blocks)]
     rest = rest[1:] if rest and rest[0].kind in (":", "=") else rest
     if keyword == "result":
-        name = Name("result", tokens[0].span(span.source))
+        name = Name(RESULT, tokens[0].span(span.source))
     else:
         ends = {"rule": ("from", "TEXT", ":", ""), "let": ("=", "per"), "pool": ("=", "TEXT", ""), "table": ("on",)}
         name = (
@@ -185,7 +196,7 @@ def lacks_block(tokens: Sequence[Token], blocks: Blocks) -> bool:
 
 def lacks_keyword(tokens: Sequence[Token], blocks: Blocks) -> str | None:
     """The keyword to put before a line that starts with its name, as `score = d6` does."""
-    if tokens[0].kind != "NAME" or fold(tokens[0].text) in KEYWORDS or meant_keyword(tokens[0]) == "result":
+    if tokens[0].kind != "NAME" or _is_keyword(tokens[0]) or meant_keyword(tokens[0]) == "result":
         return None
     return _by_shape(tokens, blocks)
 

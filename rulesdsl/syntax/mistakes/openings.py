@@ -1,11 +1,13 @@
 """Mistakes at the start of a line: no keyword, the wrong one, or a label without its colon."""
 
 from rulesdsl.errors import Diagnostic
+from rulesdsl.language.french import FRENCH
 from rulesdsl.language.statements import BY_WORD, HOLDS, LISTS, STATEMENTS, model_line, write_like
-from rulesdsl.messages import Message, listing
+from rulesdsl.messages import Message, Term, code, listing
 from rulesdsl.syntax.mistakes import guessing
-from rulesdsl.syntax.mistakes.bad_line import BadLine, brief, did_you_mean, in_english, like, write
+from rulesdsl.syntax.mistakes.bad_line import BadLine, brief, did_you_mean, like, write
 from rulesdsl.syntax.mistakes.guessing import is_labelled, starts_a_change, starts_a_type
+from rulesdsl.syntax.mistakes.other_language import not_ours
 from rulesdsl.words import fold
 
 _CANT_START = Message("A line can't start with `{word}`.")
@@ -48,7 +50,7 @@ def not_a_statement(line: BadLine) -> Diagnostic | None:
         hint = Message(
             "Put the condition at the end of a line, as in `bonus: +1 if helped`, or write `if … then … else …`."
         )
-        return line.error(_CANT_START.given(word="if"), hint + _CONTINUE)
+        return line.error(_CANT_START.given(word=Term("if")), hint + _CONTINUE)
     if first.kind in ("+", "-", "*", "/", "and", "or", "then", "else", "unless", "per"):
         return line.error(_CANT_START, _CONTINUE)
     if first.kind in ("DICE", "DICE_OPEN", "NUMBER", "("):
@@ -74,7 +76,8 @@ def missing_keyword(line: BadLine) -> Diagnostic | None:
     if tokens[1].kind == ":" and keyword != "ladder" and not starts_a_type(tokens[2:]):
         return None
     name, span = tokens[0].text, tokens[0].span(line.source)
-    return line.error(Message("`{word}` needs a keyword before it."), like(keyword, name), span, f"{keyword} {name}")
+    mended = code("{keyword} {name}", keyword=keyword, name=name)
+    return line.error(Message("`{word}` needs a keyword before it."), like(keyword, name), span, mended)
 
 
 def missing_block(line: BadLine) -> Diagnostic | None:
@@ -106,8 +109,8 @@ def label_without_colon(line: BadLine) -> Diagnostic | None:
 def unknown_keyword(line: BadLine) -> Diagnostic | None:
     head = line.head
     token = line.tokens[head]
-    key = fold(token.text)
-    if line.start != "start" or line.index != head + 1 or token.kind != "NAME" or key in guessing.KEYWORDS:
+    key, is_keyword = fold(token.text), line.source.language.english(fold(token.text)) in guessing.KEYWORDS
+    if line.start != "start" or line.index != head + 1 or token.kind != "NAME" or is_keyword:
         return None
     word, span = brief(token.text), token.span(line.source)
     if (
@@ -119,14 +122,14 @@ def unknown_keyword(line: BadLine) -> Diagnostic | None:
         verb = line.tokens[0].key
         hint = Message("Say what it is: `{verb} let {word} = …`, or `input`, `pool`, `setting`.", verb=verb)
         if line.token.key == "on":
-            hint = write(f"{verb} table {word} on …")
+            hint = write(code("{verb} table {name} on …", verb=verb, name=word))
         return line.error(Message("`{word}` needs a keyword before it."), hint, span)
     if meant := guessing.meant_keyword(token):
-        meant = guessing.fitting(meant, line.tokens, line.blocks)
-        if key in guessing.FRENCH_KEYWORDS:
-            hint = like(meant) + Message("Names and texts may be in any language.")
-            return line.error(in_english(word, meant), hint, span, meant)
-        if key in guessing.OTHER_KEYWORDS:
+        meant = Term(guessing.fitting(meant, line.tokens, line.blocks))
+        is_french = key in guessing.NEARLY_FRENCH or FRENCH.english(key) in guessing.KEYWORDS
+        if key in guessing.KEYWORDS or (is_french and line.source.language is not FRENCH):
+            return line.error(not_ours(word, meant, line.source.language)[0], like(meant), span, meant)
+        if is_french or key in guessing.OTHER_KEYWORDS:
             return line.error(Message("`{word}` is `{meant}` in a rule file.", meant=meant), like(meant), span, meant)
         return line.error(Message("`{word}` is not a keyword."), did_you_mean(meant), span, meant)
     if head:
@@ -149,7 +152,9 @@ def unknown_keyword(line: BadLine) -> Diagnostic | None:
         "example",
     ]
     hint = Message("At this point a line starts with {keywords}. A remark starts with `#`.")
-    return line.error(Message("`{word}` is not a keyword."), hint.given(keywords=listing(here, "or", 14)), span)
+    return line.error(
+        Message("`{word}` is not a keyword."), hint.given(keywords=listing(map(Term, here), "or", 14)), span
+    )
 
 
 def sign_after_keyword(line: BadLine) -> Diagnostic | None:
@@ -157,7 +162,7 @@ def sign_after_keyword(line: BadLine) -> Diagnostic | None:
     sign = tokens[head + 1] if len(tokens) > head + 1 else None
     if line.start != "start" or not sign or sign.kind not in (":", "=") or is_labelled(tokens, line.blocks):
         return None
-    keyword = fold(tokens[head].text)
+    keyword = line.source.language.english(fold(tokens[head].text))
     if keyword not in (*BY_WORD, "amend"):
         return None
     after = tokens[head + 2 :]

@@ -4,24 +4,20 @@ from rulesdsl.errors import Diagnostic
 from rulesdsl.language.comparisons import COMPARISONS
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.keywords import RESERVED
-from rulesdsl.messages import Message, listing
+from rulesdsl.messages import Message, Term, code, listing
 from rulesdsl.syntax.blocks import MAY_BE_HEADER
-from rulesdsl.syntax.mistakes.bad_line import BadLine, brief, did_you_mean, in_english, write
-from rulesdsl.syntax.mistakes.guessing import CHANGES, joined, mistyped, takes_options
+from rulesdsl.syntax.mistakes.bad_line import BadLine, brief, did_you_mean, write
+from rulesdsl.syntax.mistakes.guessing import CHANGES, joined, takes_options
 from rulesdsl.syntax.tokens import ENDS_OPERAND
+from rulesdsl.words import fold
 
 _COMPARISONS = (*COMPARISONS, "is", "in")
-_FRENCH = {
-    "si": "if", "alors": "then", "sinon": "else", "sauf": "unless", "par": "per", "et": "and", "ou": "or",
-    "non": "not", "pas": "not", "est": "is", "dans": "in", "avec": "with", "sur": "on", "avant": "before",
-    "apres": "after", "devient": "become", "monte": "up", "monter": "up", "descend": "down", "descendre": "down",
-    "garder": "keep", "garde": "keep", "relancer": "reroll", "relance": "reroll", "exploser": "explode",
-    "explose": "explode", "fois": "times", "des": "dice", "toujours": "forever", "quand": "if",
-}  # fmt: skip
 _OTHER = {
     "when": "if", "elif": "else if", "elseif": "else if", "otherwise": "else", "except": "unless", "x": "*",
     "times": "*", "plus": "+", "minus": "-", "equals": "=", "becomes": "become", "set": "become",
     "max": "at most", "min": "at least", "cap": "at most", "best": "highest", "worst": "lowest",
+    "non": "not", "quand": "if", "monter": "up", "descendre": "down", "garder": "keep", "ecarter": "drop",
+    "relancer": "reroll", "exploser": "explode", "toujours": "forever",
 }  # fmt: skip
 _HOW_OFTEN = ("once", "forever", "upto")
 _SOME_CHANGES = ("+1", "-1d6", "become …", "up 1", "down 1", "at most 6", "keep highest 2", "explode", "reroll 1")
@@ -64,20 +60,13 @@ def chained_comparison(line: BadLine) -> Diagnostic | None:
 
 def foreign_word(line: BadLine) -> Diagnostic | None:
     token, before = line.token, line.at(-1)
-    if token.key == "au" and line.at(1).key in ("plus", "moins") and "at" in line.expected:
-        ours = "at most" if line.at(1).key == "plus" else "at least"
-        return line.error(in_english(line.text(0, 1), ours), write(ours), line.span(0, 1), ours)
-    if (french := _FRENCH.get(token.key)) in line.expected:
-        return line.error(in_english(line.text(), french), write(french), text=french)
-    if before.key in ("si", "non", "pas") and token.kind in ("NAME", "NUMBER", "DICE", "result"):
-        ours = "if … then … else …" if before.key == "si" else "not"
-        cause = in_english(line.text(-1), _FRENCH[before.key])
-        return line.error(cause, write(ours), line.span(-1), _FRENCH[before.key])
+    if before.key == "non" and token.kind in ("NAME", "NUMBER", "DICE", "result"):
+        return line.error(Message("`{word}` doesn't fit here."), write(Term("not")), line.span(-1), Term("not"))
     if token.key == "mod" and "*" in line.expected and line.at(1).kind:
         return line.error(Message("`mod` is not an operator."), Message("Write `remainder(a, b)`."))
-    other = _OTHER.get(token.key)
+    other = _OTHER.get(fold(token.text))
     if other and other.split()[0] in line.expected and line.at(1).kind:
-        return line.error(Message("`{word}` doesn't fit here."), write(other), text=other)
+        return line.error(Message("`{word}` doesn't fit here."), write(code(other)), text=code(other))
     return None
 
 
@@ -87,31 +76,31 @@ def change(line: BadLine) -> Diagnostic | None:
         if takes_options(line.blocks):
             hint = Message('Write it like `Success: "Yes."`.')
             return line.error(Message("An option's description stands between quotes."), hint)
-        if token.kind == "NAME" and (close := mistyped(token.key, CHANGES)):
+        if close := line.mistyped(token, CHANGES):
             return line.error(Message("`{word}` is not a change."), did_you_mean(close), text=close)
         if token.kind in ("NUMBER", "DICE", "DICE_OPEN", "("):
             hint = Message("Write `+{word}` to add it, or `become {word}` to put it in the value's place.")
             return line.error(Message("This line doesn't say what to do with its amount."), hint)
         if token.kind in ("*", "/"):
             name = (line.blocks.above and line.blocks.above.text) or "score"
-            hint = write(f"become {brief(name)} {token.kind} 2")
+            hint = write(code("become {name} {sign} 2", name=name, sign=token.kind))
             return line.error(Message("A line adds, but doesn't multiply or divide."), hint)
         if token.kind in ("if", "unless"):
             hint = Message("Write it like `bonus: +1 if helped`.")
             return line.error(Message("The change comes before its condition."), hint)
-        hint = Message("A change is one like {changes}.", changes=listing(_SOME_CHANGES, "or"))
+        hint = Message("A change is one like {changes}.", changes=listing(map(code, _SOME_CHANGES), "or"))
         return line.error(Message("`{word}` is not a change."), hint)
     if line.keyword != "line":
         return None
     ends = ("highest", "lowest")
-    if line.expected == set(ends) and not (token.kind == "NAME" and mistyped(token.key, ends)):
-        hint = Message("Write `{verb} highest 2` or `{verb} lowest 2`.", verb=before.key)
+    if line.expected == {*ends, "THE"} and not line.mistyped(token, ends):
+        hint = Message("Write {ranges}.", ranges=listing((code(f"{before.key} {end} 2") for end in ends), "or"))
         return line.error(Message("`{verb}` doesn't say which dice.", verb=before.key), hint)
     stops = line.ended or token.kind in ("if", "unless", "per") or before.kind == "if"
     for back in (1, 3, 2):
         verb = line.at(-back).key
         if verb in ("up", "down") and stops and (back == 1 or line.at(1 - back).kind == "if"):
-            hint = write(f"{verb} 1")
+            hint = write(code(f"{verb} 1"))
             return line.error(Message("`{verb}` doesn't say how many.", verb=verb), hint, line.span(-back))
     if before.key == "reroll" and "<=" in line.expected:
         hint = Message("Write `reroll 1`, `reroll <= 2` or `reroll = value`.")
@@ -133,7 +122,7 @@ def condition(line: BadLine) -> Diagnostic | None:
     token, expected = line.token, line.expected
     if token.kind in ("if", "not") and "(" in expected and "NUMBER" in expected:
         whole = "if … then … else …" if token.kind == "if" else "not …"
-        return line.error(Message("This `{word}` needs parentheses.", word=token.kind), write(f"({whole})"))
+        return line.error(Message("This `{word}` needs parentheses."), write(code(f"({whole})")))
     if "then" in expected and token.kind != "NAME":
         return line.error(Message("This `if` has no `then`."), Message("Write `if CONDITION then ONE else OTHER`."))
     if "else" in expected and token.kind != "NAME":
@@ -145,14 +134,14 @@ def condition(line: BadLine) -> Diagnostic | None:
             return line.error(Message("A line has one `if`, then one `unless`."), hint)
         if line.keyword == "require":
             hint = Message("Make it one condition: `not casting or mana > 0`.")
-            return line.error(Message("A `require` takes no `{word}`.", word=token.kind), hint)
+            return line.error(Message("A `require` takes no `{word}`.", word=Term(token.kind)), hint)
         hint = Message(
             "Write `if CONDITION then ONE else OTHER`, or put a line under the value: `bonus: +1 if helped`."
         )
-        return line.error(Message("A value can't end with `{word}`.", word=token.kind), hint)
+        return line.error(Message("A value can't end with `{word}`.", word=Term(token.kind)), hint)
     if token.kind in ("then", "else") and line.keyword == "line":
         hint = Message("Write a second line, with `unless` for the other case.")
-        return line.error(Message("A line's condition takes no `{word}`.", word=token.kind), hint)
+        return line.error(Message("A line's condition takes no `{word}`.", word=Term(token.kind)), hint)
     if token.kind in _COMPARISONS and line.at(-1).kind in ("and", "or"):
         hint = Message("Write `x >= 1 and x <= 6`, or `x in 1..6`.")
         return line.error(Message("Each comparison needs its own left side."), hint)
@@ -184,7 +173,7 @@ def missing_link(line: BadLine) -> Diagnostic | None:
     if before.kind not in ENDS_OPERAND or token.kind not in (*ENDS_OPERAND - {")", "]", "TEXT"}, "("):
         return None
     keywords = [each for each in line.expected if each.islower() and len(each) > 1]
-    if token.kind == "NAME" and mistyped(token.key, keywords):
+    if line.mistyped(token, keywords):
         return None
     if "*" not in line.expected:
         cause = Message("A comma is missing between `{before}` and `{word}`.")
@@ -194,7 +183,7 @@ def missing_link(line: BadLine) -> Diagnostic | None:
         hint = Message("A name is one word, like `{name}`, and a text stands between quotes.", name=name)
         hint += Message("Or put an operator between them.")
     elif before.kind == "NAME" and before.key in FUNCTIONS:
-        hint = Message("A function takes parentheses: `{call}`.", call=f"{before.key}({line.text()})")
+        hint = Message("A function takes parentheses: `{call}`.", call=f"{before.text}({line.text()})")
     elif "," in line.expected:
         hint = Message("Put an operator between them, such as `+` or `*`, or a comma.")
     else:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from rulesdsl.errors import Diagnostic
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, code
 from rulesdsl.syntax.mistakes.bad_line import BadLine, like, write
 
 _LOOPS = ("loop", "for", "while", "repeat", "max", "tant", "jusqu", "pendant", "repeter")
@@ -22,27 +22,27 @@ def bare_effect(line: BadLine) -> Diagnostic | None:
     if not _in_scene(line) or kinds not in (["NAME", "+="], ["NAME", "-="]) or tokens[0].key == "effect":
         return None
     change, whole = line.text(first - line.index, len(tokens)), line.span(-line.index, len(tokens))
-    hint = write(f"effect {tokens[0].text if first else 'name'}: {change}")
+    hint = write(code("effect {name}: {change}", name=tokens[0].text if first else code("name"), change=change))
     return line.error(Message("A track is changed by an `effect`."), hint, whole)
 
 
 def unnamed_play(line: BadLine) -> Diagnostic | None:
     if line.keyword != "play" or line.token.kind != "(" or line.index != line.head + 2:
         return None
-    hint = write(f"play name: {line.text(-1, len(line.tokens))}")
+    hint = write(code("play name: {call}", call=line.text(-1, len(line.tokens))))
     return line.error(Message("This `play` has no name."), hint, line.span(-1))
 
 
 def ending(line: BadLine) -> Diagnostic | None:
     keys, keyword, whole = [each.key for each in line.tokens], line.keyword, line.span(-line.index, len(line.tokens))
     if keyword in ("at", "until") and keys[0] == "remove":
-        hint = write("remove until" if keyword == "until" else "remove at most")
+        hint = write(code("remove until" if keyword == "until" else "remove at most"))
         return line.error(Message("A scene has only one, so `remove` needs no more than its keyword."), hint, whole)
     if keyword == "until" and ("at", "most") in pairwise(keys):
         hint = Message("Give `at most` a line of its own. The scene ends at whichever comes first.")
         return line.error(Message("`until` and `at most` are two statements."), hint, whole)
     if keyword == "at" and "rounds" in line.expected and line.token.kind == "NAME":
-        return line.error(Message("`at most` ends with `rounds`, not `{word}`."), like("at"), text="rounds")
+        return line.error(Message("`at most` ends with `rounds`, not `{word}`."), like("at"), text=code("rounds"))
     if keyword == "at" and keys[-2:] == ["most", "rounds"]:
         return line.error(Message("This doesn't say how many rounds."), like("at"), whole)
     is_loop = keys[0] in _LOOPS or (line.tokens[0].kind == "NUMBER" and keys[-1] in _ROUNDS)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulesdsl.errors import Diagnostic, RulesError, Source
 from rulesdsl.limits import DEFAULT_LIMITS
-from rulesdsl.messages import NOTHING, Message, Plural, listing, verbatim
+from rulesdsl.messages import NOTHING, Message, Plural, code, listing, verbatim
 from rulesdsl.syntax.expressions import ExpressionParser
 from rulesdsl.syntax.lalr import UnexpectedToken
 from rulesdsl.syntax.rollers.dialects import (
@@ -105,7 +105,7 @@ def _from_books(text: str) -> str:
 
 
 def _how(spelling: Spelling) -> Message:
-    expression, dice, lines = spelling
+    expression, dice, lines = code(spelling.expression), [*map(code, spelling.dice)], [*map(code, spelling.lines)]
     if not (dice or lines):
         return Message("Write `{text}`.", text=expression)
     how = Message("Declare {dice} at the top of a rule file.", dice=listing(dice)) if dice else NOTHING
@@ -124,7 +124,8 @@ def _choices(found: dict[Reading, list[str]]) -> Message:
         elif reading.dice or reading.lines:
             said += Message("What it means in {rollers} takes a rule file.", rollers=rollers) + _how(reading)
         else:
-            said += Message("For what it means in {rollers}, write `{text}`.", rollers=rollers, text=reading.expression)
+            text = code(reading.expression)
+            said += Message("For what it means in {rollers}, write `{text}`.", rollers=rollers, text=text)
     texts = " ".join(each.expression for each in found if isinstance(each, Spelling))
     if re.search("ro[-0-9<>=]", texts) and re.search("rr[-0-9<>=]", texts):
         said += Message("`ro` rerolls once, and `rr` until the die no longer matches.")
@@ -198,10 +199,11 @@ def _never_explodes(dice: Dice, text: str) -> Diagnostic | None:
     cause = Message("`{dice}` never explodes: no die shows more than {top}.", dice=dice.span.text, top=top)
     fix = Message("Leave the comparison out to explode on {top}.", top=top)
     if last.verb == "compound":
+        counted = code("{before}count({test}){after}", before=before, after=after)
         fix = Message("To count the dice that match once they have compounded, write `{text}`.")
-        fix = fix.given(text=f"{before}count({test}){after}")
+        fix = fix.given(text=counted.given(test=test))
         if sign == ">":
-            inclusive = f"{before}count({test.replace(' > ', ' >= ')}){after}"
+            inclusive = counted.given(test=test.replace(" > ", " >= "))
             fix += Message("Roll20's `>` includes the number, as in `{text}`.", text=inclusive)
     if not (before + after).strip():
         fix += Message("To compare the sum, write `{text}`.", text=test)
