@@ -8,8 +8,8 @@ import re
 from rulesdsl.completion import scenes
 from rulesdsl.completion.cursor import Cursor
 from rulesdsl.completion.fixed_words import Tokens, after_move, after_table, codes, placement, rest_of
-from rulesdsl.completion.index import Symbol, SymbolIndex, first_answers, keywords, parts
-from rulesdsl.completion.operands import Operands, key_at, not_rolled
+from rulesdsl.completion.index import Symbol, SymbolIndex, first_answers, keywords, parts, spelled
+from rulesdsl.completion.operands import Operands, key_at, name_at, not_rolled
 from rulesdsl.language.keywords import VERBS
 from rulesdsl.language.moves import MOVES, Adjustment, Move
 from rulesdsl.language.statements import (
@@ -26,6 +26,7 @@ from rulesdsl.language.statements import (
 )
 from rulesdsl.loader import bundled
 from rulesdsl.messages import say
+from rulesdsl.messages.quoting import writing
 from rulesdsl.syntax.tokens import ENDS_OPERAND, open_bracket
 from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import fold
@@ -46,6 +47,10 @@ class Candidates(Operands):
         """The keywords of what may stand in the block."""
 
     def symbols(self) -> list[Symbol]:
+        with writing(self.cursor.word.source.language):
+            return list(map(spelled, self._symbols()))
+
+    def _symbols(self) -> list[Symbol]:
         tokens = self.cursor.before
         match self.cursor.within:
             case "comment":
@@ -76,11 +81,11 @@ class Candidates(Operands):
         if not tokens:
             return self._targets(verb)
         if key_at(tokens, 1) == ".":
-            lines = parts(self.index.value(self.scope, tokens[0].key), "line")
+            lines = parts(self.index.value(self.scope, name_at(tokens, 0)), "line")
             if len(tokens) == 2:
                 return [] if verb == "add" else lines
             if (colon := _place(tokens, ":")) is not None:
-                return self._change(tokens[0].key, tokens[colon + 1 :])
+                return self._change(name_at(tokens, 0), tokens[colon + 1 :])
             return placement(verb, tokens[3:], lines)
         if self.inside in WITH_OPTIONS and tokens[0].key not in DECLARATIONS:
             return placement(verb, tokens[1:], parts(self.scope, "option"))
@@ -96,7 +101,7 @@ class Candidates(Operands):
         if verb == "add":
             return blocks + words
         lines = [
-            line._replace(name=f"{block.name}.{line.name}")
+            line._replace(name=f"{spelled(block).name}.{line.name}")
             for block in blocks
             for line in parts(block.statement, "line")
         ]
@@ -133,7 +138,7 @@ class Candidates(Operands):
             return self._inherited(keyword, verb) if verb in ("replace", "remove", "amend") else []
         if verb in ("remove", "amend"):
             return []
-        name, rest = rest[0].key, rest[1:]
+        name, rest = name_at(rest, 0), rest[1:]
         if self.scene and self.editing and keyword in PLACED:
             places = placement(verb or "add", rest, parts(self.scene, *PLACED))
             if key_at(rest, 0) in ("before", "after"):
@@ -203,7 +208,7 @@ class Candidates(Operands):
             return self.index.top("sheet")
         kind = self._kind(self.index.value(self.scope, key))
         if keys[0] == ":":
-            kind = "flag" if keys[1] == "flag" else self.index.named("ladder", keys[1]) or "number"
+            kind = "flag" if keys[1] == "flag" else self.index.named("ladder", name_at(tokens, 1)) or "number"
         start = _place(tokens, "=", "if", "unless")
         if start is None:
             return keywords("if", "unless") if keyword == "ask" and tokens[-1].kind in ENDS_OPERAND else []
@@ -261,17 +266,17 @@ class Candidates(Operands):
         start = _place(tokens, "with")
         if start is None:
             return ([] if tokens else self.index.top("rule")) + keywords("with")
-        rule = self.index.named("rule", tokens[0].key) if start else self.scope
+        rule = self.index.named("rule", name_at(tokens, 0)) if start else self.scope
         given = tokens[max(at for at, each in enumerate(tokens) if at == start or each.kind == ",") + 1 :]
         keys = [each.key for each in given]
         if not keys:
             return parts(rule, "input", "ask") + self.index.top("setting")
-        value = self.index.value(rule, keys[0])
+        value = self.index.value(rule, name_at(given, 0))
         if keys[1:2] == ["."]:
-            sheet = self.index.owner(rule, keys[0])
+            sheet = self.index.owner(rule, name_at(given, 0))
             if len(keys) == 2:
                 return parts(sheet, "field")
-            value = self.index.value(sheet, keys[2])
+            value = self.index.value(sheet, name_at(given, 2))
             if keys[3:] in (["."], ["["]):
                 return parts(self._per(value), "option")
         if "=" in keys and keys[-1] in ("=", ".", ".."):

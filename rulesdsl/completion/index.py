@@ -12,6 +12,7 @@ from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.keywords import EXAMPLE_CALLS, KEYWORDS, Word
 from rulesdsl.language.moves import MOVES, Declaration
 from rulesdsl.language.statements import BY_WORD, STATEMENTS, VALUES, WITH_OPTIONS, Keyword, StatementKind, namespace
+from rulesdsl.messages.quoting import ENGLISH, Term, written_language
 from rulesdsl.model import Characters, Type
 from rulesdsl.syntax.tree import Expr, Name, Statement
 from rulesdsl.words import fold
@@ -23,6 +24,7 @@ WORDS: dict[str, _Entry] = {
     **{verb.removeprefix("reroll "): move for verb, move in MOVES.items() if verb != "add"},
     **KEYWORDS,
 }
+_SECOND_WORDS = {"most": "at most", "least": "at least", "highest": "keep highest", "lowest": "keep lowest"}
 
 
 class Symbol(NamedTuple):
@@ -73,9 +75,22 @@ def functions(in_example: bool = False) -> list[Symbol]:
     return [_built_in("function", name, entry) for name, entry in entries.items()]
 
 
+def spelled(symbol: Symbol) -> Symbol:
+    """A word of the language as the file writes it. Until then, words go by their English."""
+    if symbol.kind not in ("keyword", "function") and not isinstance(symbol.name, Term):
+        return symbol
+    language, name = written_language(), symbol.name
+    if language is ENGLISH or symbol.kind != "keyword":
+        return symbol._replace(name=language.word(name))
+    whole = _SECOND_WORDS.get(name, name)
+    # French sets the amount inside these phrases, so one is offered with them.
+    phrase = language.change(whole, "2") if whole.startswith(("keep", "drop")) else language.word(whole)
+    return symbol._replace(name=phrase if whole == name else phrase.partition(" ")[2])
+
+
 def _built_in(kind: str, name: str, entry: _Entry) -> Symbol:
     spelling = entry.spelling if isinstance(entry, StatementKind) else ""
-    return Symbol(kind, spelling or name, usage=entry.example, about=str(entry.help))
+    return Symbol(kind, spelling or name, usage=written_language().rewritten(entry.example), about=str(entry.help))
 
 
 class SymbolIndex:

@@ -12,6 +12,7 @@ from rulesdsl.completion.index import Symbol, SymbolIndex, in_full
 from rulesdsl.errors import Source, Span
 from rulesdsl.files import Files
 from rulesdsl.loader import SUFFIXES
+from rulesdsl.messages.quoting import RuleLanguage, writing
 from rulesdsl.render.text import clipped, safe
 from rulesdsl.syntax.formatting.printer import statement_text
 from rulesdsl.syntax.tree import Statement
@@ -56,13 +57,14 @@ def spelled_as_typed(name: str, typed: str) -> str:
     return typed + fold(name)[len(fold(typed)) :] if typed and fold(name).startswith(fold(typed)) else name
 
 
-def headline(symbol: Symbol) -> str:
+def headline(symbol: Symbol, language: RuleLanguage) -> str:
     """One line, for a list of completions."""
     if not symbol.statement:
         return symbol.usage
     if symbol.kind == "option" and symbol.owner:
-        return f"{symbol.owner.keyword} {symbol.owner.text}"
-    return statement_line(symbol.statement)
+        return language.word(symbol.owner.keyword, symbol.owner.text)
+    with writing(language):
+        return statement_line(symbol.statement)
 
 
 def statement_line(statement: Statement) -> str:

@@ -55,7 +55,9 @@ class Operands:
             found += [each for each in self.index.top("rule") if each.statement is not self.scope]
         if self.inside == "sheet":
             # The type after `per` stands for each of its options, on that line and on those under it.
-            repeated = [following.key for each, following in pairwise(self.cursor.before[:5]) if each.key == "per"]
+            repeated = [
+                fold(following.text) for each, following in pairwise(self.cursor.before[:5]) if each.key == "per"
+            ]
             repeated += [self.above.per.key] if self.above and isinstance(self.above.per, Name) else []
             found += [each for each in self.index.top(*WITH_OPTIONS) if fold(each.name) in repeated]
         return found + keywords("if", "not", "true", "false")
@@ -79,7 +81,7 @@ class Operands:
             branch = ("else",) if keys.count("then") > keys.count("else") else ("then",) if choosing else ()
             return keywords(*branch, *(tail if opening is None else ()), "and", "or", "is", "in", "not")
         called = tokens[opening - 1] if opening else None
-        rule = self.index.named("rule", called.key) if called and called.kind == "NAME" else None
+        rule = self.index.named("rule", fold(called.text)) if called and called.kind == "NAME" else None
         if called and called.kind == "DICE_OPEN" and last == "(":
             return self.index.top("die") + self.names()
         if called and not rule and (called.key, last) in (("draw", "("), ("matches", ",")):
@@ -101,25 +103,25 @@ class Operands:
 
     def _operand(self, tokens: Tokens) -> Statement | Expr | None:
         """The value that the tokens end with, or an answer of that column."""
-        if key_at(tokens, -2) == "." and (table := self.index.value(self.scope, key_at(tokens, -3))):
-            named = (at for at, each in enumerate(table.columns) if each.name.key == tokens[-1].key)
+        if key_at(tokens, -2) == "." and (table := self.index.value(self.scope, name_at(tokens, -3))):
+            named = (at for at, each in enumerate(table.columns) if each.name.key == name_at(tokens, -1))
             if answers := [answer for at in named for answer in first_answers(table, at)]:
                 return answers[0]
         if key_at(tokens, -1) == "]":
             tokens = tokens[: open_bracket(tokens[:-1]) or 0]
-        holder = self.index.owner(self.scope, key_at(tokens, -3)) if key_at(tokens, -2) == "." else self.scope
-        return self.index.value(holder, key_at(tokens, -1))
+        holder = self.index.owner(self.scope, name_at(tokens, -3)) if key_at(tokens, -2) == "." else self.scope
+        return self.index.value(holder, name_at(tokens, -1))
 
     def _members(self, tokens: Tokens) -> list[Symbol]:
-        found = parts(self.index.owner(self.scope, key_at(tokens, -2)), "field", "let", "option")
-        found += columns(self.index.value(self.scope, key_at(tokens, -2)), self.scope)
+        found = parts(self.index.owner(self.scope, name_at(tokens, -2)), "field", "let", "option")
+        found += columns(self.index.value(self.scope, name_at(tokens, -2)), self.scope)
         # An effect can change only what a character keeps.
         is_target = scenes.keyword_of(self.cursor) == "effect" and len(tokens) == 2
         return [each for each in found if each.kind == "field"] if is_target else found
 
     def _constants(self, kind: Kind, tokens: Tokens) -> list[Symbol]:
         if key_at(tokens, -1) == ".":
-            return parts(self.index.named("ladder", key_at(tokens, -2)), "option")
+            return parts(self.index.named("ladder", name_at(tokens, -2)), "option")
         if isinstance(kind, Statement):
             return parts(kind, "option")
         return keywords("true", "false") if kind == "flag" else [] if kind else self.index.options()
@@ -139,6 +141,12 @@ class Operands:
 
 def key_at(tokens: Tokens, at: int) -> str:
     return tokens[at].key if -len(tokens) <= at < len(tokens) else ""
+
+
+def name_at(tokens: Tokens, at: int) -> str:
+    """The key of a name. A token's own is that of the keyword which it may also be, in English."""
+    token = tokens[at] if -len(tokens) <= at < len(tokens) else None
+    return "" if not token else token.kind if token.kind == "result" else fold(token.text)
 
 
 def not_rolled(symbol: Symbol) -> Symbol:

@@ -7,6 +7,7 @@ from rulesdsl.language.keywords import VERBS
 from rulesdsl.language.statements import ENDINGS, HOLDS, IN_ROUND, PLACED
 from rulesdsl.model.scenes import ROUNDS
 from rulesdsl.syntax.tree import Statement
+from rulesdsl.words import fold
 
 HELD = tuple(each for each in dict.fromkeys((*HOLDS["scene"], *HOLDS["rule"])) if each not in ("ask", "order"))
 
@@ -28,7 +29,7 @@ def readable(values: list[Symbol], scene: Statement, block: Statement, cursor: C
         return [each for each in values if each.kind in ("input", "setting", "track")]
     if not keyword:  # A line or a row is read with the value that holds it.
         edited = cursor.before[1:2] if cursor.before and cursor.before[0].key in VERBS else []
-        is_in_round = any(each.key in of_round for each in edited or above[-1:])
+        is_in_round = any(key in of_round for key in [fold(it.text) for it in edited] or [it.key for it in above[-1:]])
     else:
         is_past = any(each.keyword in ENDINGS for each in above)
         is_in_round = keyword in IN_ROUND or (keyword in PLACED and not is_past)

@@ -16,7 +16,9 @@ from rulesdsl.forks.merging.merger import merge
 from rulesdsl.forks.outline import Key, children, key_of, own_line, title
 from rulesdsl.language.statements import namespace
 from rulesdsl.messages import NOTHING, Message, listing
+from rulesdsl.messages.quoting import ENGLISH, writing
 from rulesdsl.syntax.formatting.layout import statements_text
+from rulesdsl.syntax.formatting.retelling import LINES, retold
 from rulesdsl.syntax.lines import LINE_END, rule_text
 from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import fold, printable
@@ -98,7 +100,8 @@ def _one_by_one(edit: Statement) -> list[Statement]:
 
 
 def _pin(kind: str, name: str, versions: Sequence[Statement], edit: Statement) -> Pin:
-    texts = (statements_text([each]).split("\n")[kind == _ROWS :] for each in versions)
+    with writing(ENGLISH):  # So that a parent's translation is no change.
+        texts = [statements_text([each]).split("\n")[kind == _ROWS :] for each in versions]
     different = dict.fromkeys(tuple(filter(None, map(_plain, lines))) for lines in texts)
     return Pin(kind, name, tuple(line for lines in different for line in lines), edit.span, versions[-1].span)
 
@@ -131,9 +134,11 @@ def _warning(pin: Pin, old: Sequence[str]) -> Diagnostic:
     cause = Message("`{name}` has changed in {file} since this fork was pinned, and this line hides that change.")
     gone, come = [it for it in old if it not in pin.lines], [it for it in pin.lines if it not in old]
     gone, come = (gone, come) if gone or come else (list(old), list(pin.lines))  # Only their order has changed.
+    code = pin.edit.source.language.code
+    gone, come = ([retold(it, *LINES, code=code) for it in lines[:_MOST_QUOTED]] for lines in (gone, come))
     cause = cause.given(name=pin.name, file=pin.where.source.path)
-    cause += Message("It said {old}.", old=listing(gone[:_MOST_QUOTED])) if gone else NOTHING
-    cause += Message("It now says {new}.", new=listing(come[:_MOST_QUOTED])) if come else NOTHING
+    cause += Message("It said {old}.", old=listing(gone)) if gone else NOTHING
+    cause += Message("It now says {new}.", new=listing(come)) if come else NOTHING
     fix = Message("Carry the change into this line if you want it. Then run `rulesdsl pin` on this file again.")
     related = Related(pin.where, Message("The parent has it here."))
     return Diagnostic("parent-changed", cause, pin.edit, fix, "warning", (related,))

@@ -3,6 +3,7 @@
 from rulesdsl.completion.index import Symbol, SymbolIndex
 from rulesdsl.completion.offers import complete, headline
 from rulesdsl.loader import family_of_text
+from rulesdsl.messages.quoting import RuleLanguage
 from rulesdsl.model.naming import in_full
 from rulesdsl.service.protocol import Body, EditorBuffer, Json
 from rulesdsl.words import fold
@@ -22,7 +23,8 @@ def words(buffer: EditorBuffer, body: Body) -> Json:
     typed = fold(found.span.text)
     fitting = [each for each in found.symbols if any(part.startswith(typed) for part in _starts(each))]
     fitting.sort(key=lambda each: not fold(each.name).startswith(typed))
-    return {"from": buffer.offset(line, found.span.column), "words": list(map(_word, fitting[:_MOST_WORDS]))}
+    offered = [_word(each, found.span.source.language) for each in fitting[:_MOST_WORDS]]
+    return {"from": buffer.offset(line, found.span.column), "words": offered}
 
 
 def _starts(symbol: Symbol) -> list[str]:
@@ -31,7 +33,7 @@ def _starts(symbol: Symbol) -> list[str]:
     return [name, *(name[at + 1 :] for at, letter in enumerate(name) if letter in "_. ")]
 
 
-def _word(symbol: Symbol) -> Json:
+def _word(symbol: Symbol, language: RuleLanguage) -> Json:
     description = in_full((symbol.statement and symbol.statement.description) or "")
-    texts = {"detail": headline(symbol), "description": description, "help": symbol.about}
+    texts = {"detail": headline(symbol, language), "description": description, "help": symbol.about}
     return {"name": symbol.name, "kind": symbol.kind, **texts}

@@ -1,21 +1,14 @@
-"""Keeps a name usable in a file that reserves its word, when the file inherits it from one of the other language."""
+"""Tells which names a language reserves, and which of those a file may use all the same because it inherits them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from rulesdsl.errors import Source
 from rulesdsl.language.french import EITHER, RESERVED_KEYS
 from rulesdsl.language.functions import RESERVED_FUNCTIONS
 from rulesdsl.language.keywords import RESERVED
 from rulesdsl.messages.quoting import ENGLISH, RuleLanguage
 from rulesdsl.syntax.builtins import declared_names, function_named
-from rulesdsl.syntax.lalr import UnexpectedToken
-from rulesdsl.syntax.tokens import Token
 from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import fold
-
-_MOST_TRIES = 64
-_VALUES = ("true", "false", "result")
 
 
 def is_reserved(key: str, language: RuleLanguage) -> bool:
@@ -38,33 +31,3 @@ def inherited_names(statements: Sequence[Statement], language: RuleLanguage) -> 
 
 def reserved_among(names: Iterable[str], language: RuleLanguage) -> dict[str, str]:
     return {fold(name): name for name in names if is_reserved(fold(name), language)}
-
-
-def read_with_names(source: Source, tokens: Sequence[Token], read: Callable[[Sequence[Token]], Any]) -> Any:
-    """Each such word is a name, unless the line makes no sense that way."""
-    places = [at for at, token in enumerate(tokens) if _may_be_name(source, token)]
-    # `not (…)` would also pass for a call.
-    usual = {at for at in places if tokens[at].kind not in ("if", "not") or not _opens(tokens[at + 1 : at + 2])}
-    turned: list[int] = []
-    failures: list[UnexpectedToken] = []
-    while len(failures) < _MOST_TRIES:
-        names = usual.symmetric_difference(turned)
-        try:
-            return read([it._replace(kind="NAME", key="") if at in names else it for at, it in enumerate(tokens)])
-        except UnexpectedToken as failure:
-            failures.append(failure)
-        left = [at for at in places if at <= failures[-1].index and at not in turned]
-        if not left:
-            break
-        turned = [*(at for at in turned if at < left[-1]), left[-1]]
-    raise max(failures, key=lambda each: each.index)
-
-
-def _may_be_name(source: Source, token: Token) -> bool:
-    """Both readings of `Faux` are values, so there its exact spelling picks."""
-    spelling = token.kind in RESERVED and source.inherited.get(fold(token.text))
-    return bool(spelling) and (token.kind not in _VALUES or token.text == spelling or source.language is EITHER)
-
-
-def _opens(tokens: Sequence[Token]) -> bool:
-    return [each.kind for each in tokens] == ["("]

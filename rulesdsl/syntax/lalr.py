@@ -10,10 +10,12 @@ from typing import Any
 from attrs import frozen
 
 from rulesdsl.errors import RulesError, Source, Span
+from rulesdsl.language.keywords import RESERVED
 from rulesdsl.limits import Limits
 from rulesdsl.messages import Message
 from rulesdsl.syntax.grammar import END, tables
 from rulesdsl.syntax.tokens import Token
+from rulesdsl.words import fold
 
 _TABLES = tables()
 _END = Token(END, END, "", 0, 0, 0)
@@ -21,6 +23,7 @@ _END = Token(END, END, "", 0, 0, 0)
 _STACK_PER_LEVEL = 16
 _MOST_RETRIES = 3
 """How many of a line's keywords are tried as names when it doesn't parse."""
+_MOST_READINGS = 64
 
 
 class UnexpectedToken(Exception):
@@ -42,13 +45,28 @@ class LineParser:
     limits: Limits
 
     def read(self, start: str, tokens: Sequence[Token]) -> Any:
-        if self.source.inherited:
-            from rulesdsl.syntax.inherited import read_with_names
+        return self.names_first(start, tokens) if self.source.inherited else self.keywords_first(start, tokens)
 
-            return read_with_names(self.source, tokens, lambda these: self._keywords_first(start, these))
-        return self._keywords_first(start, tokens)
+    def names_first(self, start: str, tokens: Sequence[Token]) -> Any:
+        """A reserved word that the file inherits as a name is that name, unless the line makes no sense that way."""
+        places = [at for at, token in enumerate(tokens) if _is_inherited(self.source, token)]
+        # `not (…)` would also pass for a call.
+        calls = {at for at in range(len(tokens) - 1) if tokens[at].kind in ("if", "not") and tokens[at + 1].kind == "("}
+        turned: list[int] = []
+        failures: list[UnexpectedToken] = []
+        while len(failures) < _MOST_READINGS:
+            names = (set(places) - calls).symmetric_difference(turned)
+            tried = [it._replace(kind="NAME", key="") if at in names else it for at, it in enumerate(tokens)]
+            try:
+                return self.keywords_first(start, tried)
+            except UnexpectedToken as failure:
+                failures.append(failure)
+            if not (left := [at for at in places if at <= failures[-1].index and at not in turned]):
+                break
+            turned = [*(at for at in turned if at < left[-1]), left[-1]]
+        raise max(failures, key=lambda each: each.index)
 
-    def _keywords_first(self, start: str, tokens: Sequence[Token]) -> Any:
+    def keywords_first(self, start: str, tokens: Sequence[Token]) -> Any:
         """A word is a keyword where it can be, and a name if the line makes no sense otherwise."""
         ambiguous: list[int] = []
         try:
@@ -110,6 +128,13 @@ class LineParser:
         cause = Message("This expression is nested more deeply than the limit of {limit} levels.")
         hint = Message("Give its inner parts names with `let`, or turn a long run of `else if` into a `table`.")
         return RulesError.of("limit", cause.given(limit=self.limits.nesting), hint, span)
+
+
+def _is_inherited(source: Source, token: Token) -> bool:
+    """Both readings of `Faux` are values, so in a file its exact spelling picks."""
+    spelling = token.kind in RESERVED and source.inherited.get(fold(token.text))
+    is_value = token.kind in ("true", "false", "result") and bool(source.language.code)
+    return bool(spelling) and (not is_value or token.text == spelling)
 
 
 def _may_be_name(tokens: Sequence[Token], index: int) -> bool:

@@ -19,6 +19,7 @@ from tests.syntax.samples import keywords
 
 GRAMMAR = grammar_path().read_text(encoding="utf-8")
 TEXTMATE = json.loads(grammar_path().with_name("rules.tmLanguage.json").read_text(encoding="utf-8"))["repository"]
+TEXTMATE = {name: each for name, each in TEXTMATE.items() if not name.startswith("french")}
 HIGHLIGHTER = (Path(rulesdsl.__file__).parent / "studio" / "static" / "language.js").read_text(encoding="utf-8")
 
 

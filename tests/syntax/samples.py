@@ -70,7 +70,7 @@ def drawn(rng, start, fuel=30):
     while pending:
         name = pending.pop()
         if name in productions:
-            choices = productions[name]
+            choices = [each for each in productions[name] if "THE" not in (symbol.name for symbol in each)]  # French
             single = [choice for choice in choices if len(choice) == 1 and not choice[0].is_term]
             choice = ending[name] if fuel <= 0 else rng.choice(single if single and rng.random() < 0.6 else choices)
             fuel -= len(choice) > 1

@@ -170,7 +170,7 @@ def test_a_long_table():
     ("text", "lines", "left"),
     [
         ("rule r\ninput a 0..3\nlet b = 1 +\nresult a", [2, 3], "rule r [input a?, let b?, result result]"),
-        ("règle r\nentrée a: 0..3\nrésultat a\nx: +1", [1, 2, 3], "rule r? [input a?, result result? [line x]]"),
+        ("rule r\nentrée a: 0..3\nrésultat a\nx: +1", [2, 3], "rule r [input a?, result result? [line x]]"),
         ("rule r\nlet a = (1 +\n2\nresult -a\nx: +1", [2], "rule r [let a?, result result [line x]]"),
         ('rule r\nlet a = "x\nlet b = "y"', [2], "rule r [let a?, let b]"),
         ("rule my rule\ninput my skill: flag", [1, 2], "rule my_rule? [input my_skill?]"),

@@ -1,17 +1,19 @@
 """Takes a place in a document, and gives the symbol that the word there stands for, wherever that is declared."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from rulesdsl.completion.candidates import Candidates
 from rulesdsl.completion.cursor import Cursor, cursor_at, without_statement
-from rulesdsl.completion.index import WORDS, Symbol, SymbolIndex, columns, keywords, parts
+from rulesdsl.completion.index import WORDS, Symbol, SymbolIndex, columns, functions, keywords, parts, spelled
 from rulesdsl.errors import Span
 from rulesdsl.files import Files
 from rulesdsl.forks import Family
 from rulesdsl.language.statements import VALUES, WITH_OPTIONS
 from rulesdsl.loader import bundled
 from rulesdsl.lsp.documents import Analysis, OpenDocument, analyse
+from rulesdsl.messages.quoting import ENGLISH, writing
 from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import fold
 
@@ -37,7 +39,8 @@ def definition_at(document: OpenDocument, line: int, column: int) -> Definition 
     if keys[:1] == ["extends"] and keys[1:2] != [":"]:
         symbol = _parent(analysis.family, cursor, document.files)
     else:
-        symbol = _declared(analysis.index, cursor) or _used(analysis.index, cursor)
+        with writing(cursor.word.source.language):
+            symbol = _declared(analysis.index, cursor) or _used(analysis.index, cursor)
     return Definition(cursor.word, symbol, analysis) if symbol else None
 
 
@@ -81,6 +84,17 @@ def _declared(index: SymbolIndex, cursor: Cursor) -> Symbol | None:
     return None
 
 
+def _words(cursor: Cursor, key: str, phrase: str) -> list[Symbol]:
+    """The keywords that are spelled so. A French one may also be told by its first word, or be in the plural."""
+    language = cursor.word.source.language
+    is_call = cursor.following == "(" and language is not ENGLISH
+    words = [(each.name, spelled(each)) for each in keywords(*WORDS) + functions(in_example=True) * is_call]
+    exact = [each for _, each in words if fold(each.name) in (key, phrase)]
+    if exact or language is ENGLISH:
+        return exact
+    return [each for name, each in words if key == re.split(r"\W", fold(each.name))[0] or name == language.english(key)]
+
+
 def _used(index: SymbolIndex, cursor: Cursor) -> Symbol | None:
     candidates = Candidates(index, cursor)
     key = fold(cursor.text)
@@ -92,14 +106,14 @@ def _used(index: SymbolIndex, cursor: Cursor) -> Symbol | None:
     before = cursor.before[-1].kind if cursor.before else ""
     if cursor.following == "." and before != ".":
         # A character, a block before its label, or a type before its option.
-        owners = [each for each in index.values(candidates.scope) if fold(each.name) == key]
+        owners = [each for each in map(spelled, index.values(candidates.scope)) if fold(each.name) == key]
         holder = index.owner(candidates.scope, key)
         is_block = len(cursor.before) == 1 and cursor.before[0].key in ("add", "replace", "remove")
         if holder and holder.name and holder.keyword in WITH_OPTIONS and not is_block:
             return Symbol(holder.keyword, holder.name.text, holder)
         return next(iter(owners), None)
     if not found and before != ".":
-        found = [each for each in keywords(*WORDS) if each.name in (key, phrase)]
+        found = _words(cursor, key, phrase)
         if before and not found:
             found = [each for each in parts(candidates.scope, *VALUES) + candidates.names() if fold(each.name) == key]
     called = cursor.following == "("

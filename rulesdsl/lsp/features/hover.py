@@ -17,6 +17,7 @@ from rulesdsl.language.intervals import PoolRange
 from rulesdsl.language.statements import ENDINGS, VALUES, WITH_OPTIONS
 from rulesdsl.lsp.features.definition import Definition
 from rulesdsl.messages import Message, Plural, listing, say
+from rulesdsl.messages.quoting import writing, written_language
 from rulesdsl.model import Characters, Options, Rule, Ruleset, Type, Value
 from rulesdsl.model.naming import caption, in_full
 from rulesdsl.render.formats import markdown_escaped
@@ -40,6 +41,11 @@ def literal_markdown(text: str) -> str:
 
 def hover_text(definition: Definition, markdown: bool = True) -> str:
     """The author's description must stay text. The facts hold nothing of the author's but names between backticks."""
+    with writing(definition.word.source.language):
+        return _text(definition, markdown)
+
+
+def _text(definition: Definition, markdown: bool) -> str:
     symbol, statement = definition.symbol, definition.symbol.statement
     code = "\n".join(_code(symbol, statement)) if statement else symbol.usage
     if markdown and code:
@@ -64,7 +70,7 @@ def _described(description: str) -> str:
 
 def _code(symbol: Symbol, statement: Statement) -> list[str]:
     if symbol.kind == "ruleset":
-        return [f"ruleset {safe(symbol.name)}"]
+        return [written_language().word("ruleset", safe(symbol.name))]
     if symbol.kind == "option":
         return [f"{symbol.owner.text}.{statement.text}" if symbol.owner else statement.text]
     if symbol.kind in WITH_OPTIONS and statement.body:

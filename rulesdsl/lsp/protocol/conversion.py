@@ -140,7 +140,7 @@ class Snapshot:
             item = types.CompletionItem(
                 label=safe(symbol.name),
                 kind=types.CompletionItemKind[_KINDS.get(symbol.kind, _VARIABLE)[1]],
-                detail=headline(symbol) or None,
+                detail=headline(symbol, completions.span.source.language) or None,
                 documentation=self.content(about) if about else None,
                 sort_text=f"{rank:06}",
                 filter_text=spelled_as_typed(symbol.name, typed),
@@ -154,17 +154,19 @@ class Snapshot:
         return [self._symbol(each) for each in statements if each.keyword not in _UNLISTED]
 
     def _symbol(self, statement: Statement) -> types.DocumentSymbol:
-        keyword, origin = statement.keyword, f"from {statement.origin.text}" if statement.origin else ""
-        title = ".".join(each.text for each in (statement.block, statement.name) if each) or statement.description
+        keyword, language = statement.keyword, statement.span.source.language
+        origin = language.word("from", statement.origin.text) if statement.origin else ""
+        names = (each.text for each in (statement.block, statement.name) if each)
+        title = ".".join(language.word(it) if it == "result" else it for it in names) or statement.description
         title = statement.span.text if keyword in ENDINGS else title
         word = "scene" if statement.is_scene else None if keyword in ENDINGS else BY_WORD.get(keyword)
         spans = (each.rows[-1].span if each.rows else each.span for each in descendants([statement]))
         return types.DocumentSymbol(
-            name=clipped(safe(title or ""), 200).strip() or keyword,  # Editors refuse an entry without a name.
+            name=clipped(safe(title or ""), 200).strip() or language.word(keyword),  # Editors need a name.
             kind=types.SymbolKind[_KINDS.get(keyword, _VARIABLE)[0]],
             range=self.range(statement.span.to(max(spans, key=lambda span: (span.end_line, span.end_column)))),
             selection_range=self.range((statement.name or statement).span),
-            detail=" ".join(filter(None, (statement.verb, word, origin))) or None,
+            detail=" ".join(filter(None, (language.word(statement.verb), language.word(word or ""), origin))) or None,
             children=self.outline(statement.body),
         )
 

@@ -1,6 +1,7 @@
 // Colours rule text. It only guesses, line by line: the server's parser decides what is right.
 // tests/language/test_statements.py holds these lists of words to rulesdsl/language.
 
+import { englishWord, isFrench } from "./french.js";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting, tags } from "./vendor/codemirror.js";
 
 const words = (text) => new Set(text.split(" "));
@@ -26,12 +27,13 @@ const WITHIN = new Map([
   ["roll", words("with any")],
   ["add", words("before after")],
   ["row", CELLS],
+  ["keeping", words("highest lowest")],
   ["again", words("up to times time dice die forever")],
   ...[...TYPED].map((keyword) => [keyword, words("flag list of")]),
 ]);
 
 const WORD = /^[\p{L}\p{M}\p{N}_]+/u;
-const LABEL = /^[\p{L}\p{M}\p{N}_.]+(?=(\s+(before|after)\s+\S+?)?\s*:)/iu;
+const LABEL = /^[\p{L}\p{M}\p{N}_.]+(?=(\s+(before|after|avant|apr[eè]s)\s+\S+?)?\s*:)/iu;
 const DICE = /^\d*d(\d+|%|f|(?=\())((k[hl]?|d[hl])\d*|(!!?(?!=)|r[or])([<>]=?|=)?\d*)*(?![\p{L}\p{N}_])/iu;
 const TEXT = /^(["“”„][^"“”]*["“”]?|«[^»]*»?)/;
 /** The start or end of a fenced block: what stands before it, its marks, and its language. */
@@ -44,11 +46,13 @@ function word(stream, state) {
   if (due === "start" && stream.match(LABEL)) return "labelName";
   if (stream.match(DICE)) return "unit";
   stream.match(WORD);
-  const text = stream.current().toLowerCase();
+  let text = stream.current().toLowerCase();
   if (/^\d+$/.test(text)) return "number";
+  if (due === "start") state.french ??= isFrench(text, DECLARATIONS.has(text) || VERBS.has(text));
+  if (state.french && due !== "name") text = englishWord(stream, due, state.line);
   if (due === "start" && (VERBS.has(text) || DECLARATIONS.has(text))) {
     state.line = text;
-    state.texts = text === "table" ? textCells(stream.string) : [];
+    state.texts = text === "table" ? textCells(stream.string, state.french) : [];
     state.due = VERBS.has(text) ? "start" : UNNAMED.has(text) ? "" : "name";
     return "definitionKeyword";
   }
@@ -59,6 +63,7 @@ function word(stream, state) {
   if (due === "place" && WITHIN.get("add").has(text)) return "keyword";
   if (due === "change" && CHANGES.has(text) && stream.peek() !== "(") {
     if (["at", "keep", "drop"].includes(text)) state.due = "change";
+    if (state.french && ["keep", "drop"].includes(text)) state.line = "keeping";
     if (["explode", "compound", "reroll"].includes(text)) state.line = "again";
     return "keyword";
   }
@@ -68,11 +73,12 @@ function word(stream, state) {
 }
 
 /** From a table's line, whether each cell of its rows is text. */
-function textCells(line) {
+function textCells(line, french) {
   let bare = line.replace(/["“”„«][^"“”»]*["“”»]/g, "").replace(/#.*/, "");
   for (let depth = 0; depth < 9; depth++) bare = bare.replace(/\([^()]*\)/g, "");
-  const [subjects, columns = ""] = bare.split(/\sgives\s/i);
-  const isText = (part) => /\sas\s+text(?![\p{L}\p{N}_])/iu.test(part);
+  const [subjects, columns = ""] = bare.split(french ? /\sdonne\s/i : /\sgives\s/i);
+  const asText = french ? /\sen\s+texte(?![\p{L}\p{N}_])/iu : /\sas\s+text(?![\p{L}\p{N}_])/iu;
+  const isText = (part) => asText.test(part);
   return [...subjects.split(",").map(() => false), ...columns.split(",").map((it) => isText(subjects) || isText(it))];
 }
 
@@ -114,7 +120,8 @@ function noteToken(stream, state) {
   return !state.fence && /^#+ /.test(stream.string) ? "className" : "meta";
 }
 
-const startState = () => ({ due: "", line: "", texts: [], cell: -1, braces: false, fence: "", rules: false });
+const START = { due: "", line: "", texts: [], cell: -1, braces: false, fence: "", rules: false, french: null };
+const startState = () => ({ ...START });
 const languageData = { commentTokens: { line: "#" } };
 const RULES = StreamLanguage.define({ startState, languageData, token: ruleToken });
 const NOTE = StreamLanguage.define({ startState, languageData, token: noteToken });
