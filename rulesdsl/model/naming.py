@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from rulesdsl.messages import captioned
+from rulesdsl.messages import captioned, say
 from rulesdsl.model.nodes import Line
 from rulesdsl.model.rules import Rule, Ruleset, Value
 from rulesdsl.model.types import Characters, Options, Type
