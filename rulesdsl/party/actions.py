@@ -84,7 +84,7 @@ def add(
         state = read_state(store, rules, start)
         members, text = dict(state.members), ""
         for name in names:
-            _check_free(members, name)
+            _check_free(members, name, Message("Change their sheet with `set`, or give another name."))
             known = SheetFields(sheet_named(state.rules.game.ruleset, next(iter(sheets), None), name))
             if others and "=" not in others[0] and others[0][:1].isupper():
                 # If this word is no field, it is likely the rest of the name.
@@ -105,9 +105,8 @@ def add(
         return state, state.save_text(text, members, f"add {listed}", create, turns, note)
 
 
-def _check_free(members: Mapping[str, Character], name: str) -> None:
+def _check_free(members: Mapping[str, Character], name: str, hint: Message) -> None:
     if other := members.get(character_key(name)):
-        hint = Message("Change their sheet with `set`, or give another name.")
         raise RulesError.of("usage", Message("`{who}` is already in the party.", who=other.name), hint)
 
 
@@ -135,7 +134,7 @@ def assign(store: PartyFile, name: str, assignments: Sequence[str], rules: Rules
             return state, state.save_fields(members, label, note=note_of(*lines, round_=state.turns.round))
         text = with_name(state.edited(state.text_with(members)), old.name, called)
         del members[character_key(name)]
-        _check_free(members, called)
+        _check_free(members, called, Message("Give them another name."))
         members[character_key(called)] = new._replace(name=called)
         note = note_of(*lines, say("{old} is now called {new}.", old=old.name, new=called), round_=state.turns.round)
         label = f"rename {old.name} {called}"

@@ -31,7 +31,7 @@ def _add(state: PartyState, body: Body) -> PartyState:
     """So many of them, numbered as need be. Copies act `after` their original."""
     count = max(1, min(body.maybe("count", int) or 1, _MOST_ADDED))
     name, after = body.need("name", str), body.maybe("after", str)
-    names = actions.numbered(state.members, name, count) if count > 1 or after else [name]
+    names = actions.numbered(state.members, name, count)
     return actions.add(state.store, names, _assignments(body), state.rules, body.maybe("sheet", str), after)[1]
 
 

@@ -9,7 +9,7 @@ from rulesdsl.engine.inputs import Situation
 from rulesdsl.engine.roll import tracer
 from rulesdsl.errors import RulesError
 from rulesdsl.limits import Budget, OverBudget
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, say
 from rulesdsl.model.analysis import dice_names
 from rulesdsl.party.rolls import Attempt, Rolled, fingerprint, roll_all
 from rulesdsl.party.state import Members
@@ -58,6 +58,8 @@ def _prospect(situation: Situation, members: Members, share: int) -> Json:
         except OverBudget:
             odds = asked.estimate(situation, _SAMPLES, 0)
         chart = chart_data([RulesetOdds("", [odds], odds.samples)], [""], False, False, of)
+        if odds.type == "flag":
+            chart["outcomes"] = [{"label": say("yes")}, {"label": say("no")}]
         return due | {"odds": chart | {"of": "" if of == "result" else subjects(game, rule)[of]}}
     return due
 

@@ -9,8 +9,8 @@ from rulesdsl.engine.sheets import sheet_state
 from rulesdsl.engine.values import plain
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.messages import say
-from rulesdsl.model import Characters, Options, Plain, Rule, Sheet, Value
-from rulesdsl.model.analysis import dice_names, uses
+from rulesdsl.model import Node, Options, Plain, Rule, Sheet, Value
+from rulesdsl.model.analysis import dice_names, slots_read, uses
 from rulesdsl.model.naming import about, shown_name
 from rulesdsl.model.sheets import is_status
 from rulesdsl.party.actions import is_blank
@@ -99,9 +99,8 @@ def _sheet(sheet: Sheet, played: set[Value]) -> Json:
 def _rule(game: Game, rule: Rule) -> Json:
     """It is `superseded` if it takes no character and one that does is built on it."""
     usual = usual_inputs(game, rule)
-    given = [
-        each for each in rule.inputs if each.kind in ("input", "setting") and not isinstance(each.type, Characters)
-    ]
+    read = _slots_read(rule)
+    given = [it for it in rule.inputs if it.kind == "input" or (it.kind == "setting" and it.slot in read)]
     heirs = (each for each in game.ruleset.rules.values() if roles(each))
     return {
         "name": rule.name,
@@ -115,12 +114,21 @@ def _rule(game: Game, rule: Rule) -> Json:
         "controls": [
             named_control(it, usual[it.name]) | {"setting": it.kind == "setting", "required": it.default is None}
             for it in given
+            if it not in roles(rule)
         ],
         "orders": bool(rule.order),
         "scene": bool(rule.scene),
         "rolls": bool(dice_names(rule)),
         "superseded": not roles(rule) and any(rule.name in _origins(game, each) for each in heirs),
     }
+
+
+def _slots_read(rule: Rule) -> set[int]:
+    """By any of its lines. A setting that none reads would only take room."""
+    effects = (node for it in rule.effects for node in (it.amount, it.rank, it.condition))
+    notes = (node for it in rule.notes for node in (*it.parts, it.condition))
+    nodes = (*effects, *notes, *(each.condition for each in rule.requires), *rule.order)
+    return slots_read(each for each in nodes if isinstance(each, Node)).union(*map(uses, rule.values))
 
 
 def _origins(game: Game, rule: Rule) -> Iterator[str]:
@@ -155,8 +163,10 @@ def _card(game: Game, character: Character) -> Json:
 
 
 def _line(game: Game, line: LogLine) -> Json:
-    """An outcome has its place on the ladder, and its description, for as long as the rules know it."""
+    """With its outcome, unless that is a text. An option has its colour and description while the rules know it."""
     told: Json = line._asdict()
+    if line.roll and isinstance(result := line.roll.get("result"), int):
+        return told | {"outcome": (say("no"), say("yes"))[result] if isinstance(result, bool) else value_text(result)}
     rule = game.ruleset.rules.get(str(line.roll.get("rule"))) if line.roll else None
     if rule and line.roll and rule.result is not None and isinstance(type_ := rule.values[rule.result].type, Options):
         for option in (each for each in type_.options if each.name == line.roll.get("result")):

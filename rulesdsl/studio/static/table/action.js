@@ -2,13 +2,16 @@
 
 const actorOf = (rule) => rule.roles.find((role) => !role.listed);
 
+/** An input may have any name, even `constructor`. */
+const blank = () => Object.create(null);
+
 export class Action {
   /** Names. With `several`, each of them rolls. */
   who = [];
   several = false;
   rule = null;
   /** By input: a value, a character's name, or for a list their names. */
-  inputs = {};
+  inputs = blank();
   /** The role that a tap on a card fills. With none, a tap says who acts. */
   role = null;
   /** Whether this roll sets the turn order. */
@@ -21,9 +24,12 @@ export class Action {
   complaint = "";
   hint = "";
   showsSettings = false;
+  /** Whether the user has changed anything of it. */
+  isTouched = false;
 
-  constructor(party) {
-    this.party = party;
+  /** The ruleset's `settings` that were changed hold from one action to the next. */
+  constructor(party, settings = new Map()) {
+    Object.assign(this, { party, settings });
   }
 
   /**
@@ -31,7 +37,7 @@ export class Action {
    * Without characters, the same again.
    */
   static usual(party, former) {
-    const action = new Action(party);
+    const action = new Action(party, former.party?.game === party.game ? former.settings : undefined);
     const { now } = party.turns;
     if (now) {
       action.who = [now];
@@ -92,7 +98,7 @@ export class Action {
   }
 
   pick(rule) {
-    Object.assign(this, { rule, inputs: {}, hint: "", faces: [], ordering: rule.orders && this.several });
+    Object.assign(this, { rule, inputs: blank(), hint: "", faces: [], ordering: rule.orders && this.several });
     for (const role of this.roles.filter((each) => each.listed)) {
       const isForAll = !actorOf(rule) && role === rule.roles[0];
       this.inputs[role.name] = isForAll ? this.#fitting(role).map((each) => each.name) : [];
@@ -139,15 +145,17 @@ export class Action {
 
   set(control, value) {
     Object.assign(this, { hint: control.description, faces: [] });
-    this.inputs[control.name] = value;
+    if (control.setting) this.settings.set(control.name, value);
+    else this.inputs[control.name] = value;
   }
 
-  valueOf(control) {
-    return Object.hasOwn(this.inputs, control.name) ? this.inputs[control.name] : control.default;
+  held(control) {
+    if (control.setting) return this.settings.get(control.name) ?? control.default;
+    return this.inputs[control.name] ?? control.default;
   }
 
   #dropRule() {
-    Object.assign(this, { rule: null, role: null, inputs: {}, ordering: false, faces: [] });
+    Object.assign(this, { rule: null, role: null, inputs: blank(), ordering: false, faces: [] });
   }
 
   /** Takes back the last choice: a roll that waits, then the rule, then who. */
@@ -173,7 +181,7 @@ export class Action {
 
   /** An input that is left at its default isn't told in the log. */
   get #given() {
-    const values = this.rule.controls.map((control) => [control, this.valueOf(control)]);
+    const values = this.rule.controls.map((control) => [control, this.held(control)]);
     const set = values.filter(([control, value]) => control.required || value !== control.default);
     const cast = this.roles.filter(({ name }) => this.inputs[name].length).map(({ name }) => [name, this.inputs[name]]);
     return Object.fromEntries([...cast, ...set.map(([{ name }, value]) => [name, value])]);

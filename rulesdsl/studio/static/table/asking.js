@@ -1,7 +1,7 @@
 // Draws what a roll waits for: the faces of real dice or their total, and the answer to an ask.
 
 import { h, spoken } from "../dom.js";
-import { captioned, figure, say } from "../messages.js";
+import { figure, say } from "../messages.js";
 import { chip, key } from "./widgets.js";
 
 const MOST_KEYS = 24;
@@ -44,7 +44,9 @@ export function keypad(table, { name, label, text, dice, total }, who = "") {
     action.faces.length + 1 === count ? send([...action.faces, face]) : table.choose(() => action.faces.push(face));
   const byTotal = total && !table.byFaces;
   const die = all[action.faces.length];
-  const prompt = byTotal ? say("Total of {dice}", { dice: text }) : say("Faces of {dice}", { dice: text });
+  const prompt = byTotal
+    ? say("Give the total of {dice}", { dice: text })
+    : say("Tap the faces of {dice}", { dice: text });
   const way = (faces, words) =>
     chip(
       `by ${faces}`,
@@ -59,14 +61,13 @@ export function keypad(table, { name, label, text, dice, total }, who = "") {
     }),
   );
   const next = !byTotal && count > 1 && h("span.die.next", {}, h("small", {}, die.name));
-  const title = [who, label].filter(Boolean).reduceRight((rest, each) => captioned(each, rest), prompt);
   return h(
     "div.keypad",
     {},
     h(
       "div.heading",
       {},
-      h("b", {}, title),
+      h("span.what", {}, h("small", {}, [who, label].filter(Boolean).join(" · ")), " ", h("b", {}, prompt)),
       tapped,
       next,
       total && h("span.chips", {}, way(false, say("Total")), way(true, say("Faces"))),
@@ -83,7 +84,7 @@ export function question(table, { ask, so_far: soFar }) {
   const answer = (value) => table.roll((own) => (own.answers[ask.name] = value));
   const asked = ask.description || say("{question}?", { question: ask.label });
   const choice = ([value, label, about]) =>
-    key(`answer ${value}`, ({ detail }) => detail < 2 && answer(value), [label, about && h("small", {}, about)], {
+    key(`answer ${value}`, () => answer(value), [label, about && h("small", {}, about)], {
       className: value === ask.suggested ? "primary" : "",
     });
   return [

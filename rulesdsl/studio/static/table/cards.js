@@ -6,7 +6,7 @@ import { key } from "./widgets.js";
 
 /** Those that share a name stand on one line. */
 function figures(all) {
-  const groups = [...Map.groupBy(all, (each) => each.group)];
+  const groups = [...Map.groupBy(all, (each) => each.group)].sort(([one], [other]) => !other - !one);
   const isNamed = groups.filter(([name]) => name).length > 1;
   const cell = ({ label, text, changed }) =>
     h(changed ? "span.stat.changed" : "span.stat", { title: label }, h("small", {}, label), " ", h("b", {}, text), " ");
@@ -60,8 +60,9 @@ function card(table, character) {
 }
 
 export function cards(table) {
-  const { characters, sheets, turns } = table.party;
-  if (!sheets.length) return null;
+  const { characters, sheets, turns, log } = table.party;
+  const note = say("These rules keep no characters. Each roll will be listed here.");
+  if (!sheets.length) return !log.length && h("p.empty.aside", {}, note);
   const add = (className) => key("add", () => table.edit(), say("Add a character"), { className });
   if (!characters.length) return h("div.empty", {}, h("p", {}, say("Nobody is at the table yet.")), add("primary"));
   const place = ({ name }) => (turns.order.includes(name) ? turns.order.indexOf(name) : turns.order.length);

@@ -80,23 +80,26 @@ function inputs(table) {
   const { action } = table;
   const { controls, description } = action.rule;
   const one = (control) => {
-    const [value, change] = [action.valueOf(control), (value) => table.choose(() => action.set(control, value))];
+    const [value, change] = [action.held(control), (value) => table.choose(() => action.set(control, value))];
     const title = control.description;
     if (control.kind === "flag")
       return chip(`flag ${control.name}`, value, () => change(!value), control.label, { title });
     const widget = control.kind === "number" ? stepper(control, value, change) : options(control, value, change);
     return h(`div.input.${control.kind}`, { title }, h("small", {}, control.label), widget);
   };
-  const shown = controls.filter((each) => !each.setting || action.showsSettings);
+  const shown = controls.filter((each) => !each.setting || action.showsSettings || action.held(each) !== each.default);
   const ofKind = (kind) => shown.filter((each) => each.kind === kind).map(one);
   const settings = key("settings", () => table.choose(() => (action.showsSettings = true)), say("Settings…"), {
     className: "chip quiet",
   });
-  const flags = h("div.chips", {}, ofKind("flag"), shown.length < controls.length && settings);
-  const isCrowded = ofKind("number").length > 1;
+  const [flags, numbers, more] = [
+    h("div.chips", {}, ofKind("flag")),
+    ofKind("number"),
+    shown.length < controls.length && settings,
+  ];
   return [
     ofKind("options"),
-    isCrowded ? [flags, h("div.numbers", {}, ofKind("number"))] : h("div.beside", {}, ofKind("number"), flags),
+    numbers.length > 1 ? [flags, h("div.numbers", {}, numbers, more)] : h("div.beside", {}, numbers, flags, more),
     h("p.aside.hint", {}, action.hint || description),
   ];
 }
@@ -118,8 +121,6 @@ export function launch(table) {
       : rule.rolls
         ? say("Roll")
         : say("Apply");
-  // A double tap must not roll for the next character too.
-  const roll = ({ detail }) => detail < 2 && table.roll();
   return h(
     "div.launch",
     {},
@@ -132,7 +133,7 @@ export function launch(table) {
       action.isInTurn && toggle("ends", say("Ends turn"), action, "endsTurn"),
       due
         ? key("roll", () => table.roll((own) => (own.throws = false)), say("Roll for me"))
-        : key("roll", roll, label, { className: "primary", disabled: isRefused, title: "Ctrl+Enter" }),
+        : key("roll", () => table.roll(), label, { className: "primary", disabled: isRefused, title: "Ctrl+Enter" }),
     ),
   );
 }

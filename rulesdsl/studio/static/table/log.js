@@ -15,12 +15,17 @@ function line(table, { text, roll, outcome, about, rung }, name, full = false) {
   return key(name, () => table.explain(roll), words, { className: "line", style, title: say("Explain this roll") });
 }
 
-/** The last roll, or each of a group's until the next action needs the room. */
+/** The last roll, or each of a group's. On a phone it makes room once the next action is under way. */
 export function latest(table) {
   const lines = table.party.log[0]?.lines ?? [];
-  if (!lines.some((each) => each.roll) || (lines.length > 1 && table.action.rule)) return null;
+  if (!lines.some((each) => each.roll)) return null;
+  const { rule, isTouched } = table.action;
   const drawn = lines.map((each, at) => line(table, each, `latest ${at}`, lines.length === 1));
-  return h("div.latest", { "data-scroll": `latest ${table.party.version}` }, drawn);
+  return h(
+    rule && isTouched ? "div.latest.past" : "div.latest",
+    { "data-scroll": `latest ${table.party.version}` },
+    drawn,
+  );
 }
 
 const titleOf = (round) => say("Round {number}", { number: round });

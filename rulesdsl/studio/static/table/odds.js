@@ -2,9 +2,10 @@
 
 import { paint } from "../colours.js";
 import { h, prose } from "../dom.js";
-import { captioned, say } from "../messages.js";
+import { captioned, plural, say } from "../messages.js";
 
 const MOST_NAMED = 8;
+const LIKELIEST = 3;
 
 /** What can happen, each with its chance and its colour. */
 function parts({ scale, outcomes, points }) {
@@ -52,14 +53,16 @@ function alone({ refusal, sure, odds: chart }) {
   if (!chart) return sure && h("p.sure", {}, sure);
   const all = parts(chart);
   if (chart.scale === "number" && all.length > MOST_NAMED) return [columns(all), caption(chart)];
-  const named = all.length > MOST_NAMED ? all.toSorted((one, other) => other.share - one.share) : all;
-  const entries = named.slice(0, all.length > MOST_NAMED ? MOST_NAMED / 2 : undefined);
+  const isLong = all.length > MOST_NAMED;
+  const named = isLong ? all.toSorted((one, other) => other.share - one.share).slice(0, LIKELIEST) : all;
+  const rest = isLong && h("li.aside", {}, plural("and {count} more", "and {count} more", all.length - LIKELIEST));
   return [
-    bar(all),
+    !isLong && bar(all),
     h(
       "ul.key",
       {},
-      entries.map((each) => entry(each, each.percent)),
+      named.map((each) => entry(each, each.percent)),
+      rest,
     ),
     caption(chart),
   ];

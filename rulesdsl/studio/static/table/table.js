@@ -30,6 +30,9 @@ export class Table {
   #asked = "";
   #lane = new Lane("prospect");
   #busy = false;
+  /** Whether the last tap rolled, and whether this one only doubles it: it would roll for the next character too. */
+  #rolled = false;
+  #doubled = false;
   /** Counts requests for the party, so that a late answer never replaces a newer one. */
   #requests = 0;
   #rules = "";
@@ -48,6 +51,8 @@ export class Table {
     Object.assign(this, { documents, open, go, save });
     this.#element.append(...Object.values(this.#parts), this.#news);
     byId("to-table").onclick = () => documents.current && this.show();
+    const tapped = ({ detail }) => ([this.#doubled, this.#rolled] = [this.#rolled && detail > 1, false]);
+    this.#element.addEventListener("click", tapped, { capture: true });
     setInterval(() => this.#follow(), FOLLOW_SECONDS * 1000);
     addEventListener("focus", () => this.#follow());
     addEventListener("keydown", (event) => this.#shortcut(event), { capture: true });
@@ -57,12 +62,14 @@ export class Table {
     return !this.#element.hidden;
   }
 
-  /** Comes back to where this browser was, or else starts on the party that the user named. */
+  /** Starts on the party that the user named, unless the page was only reloaded; or else where this browser was. */
   resume({ key: workspace, party }) {
     this.#workspace = `table ${workspace} ${party ?? ""}`;
     this.#named = party;
-    const { shown = Boolean(party), path = party, throws = false } = this.#kept();
-    Object.assign(this, { path, throws });
+    const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+    const kept = { shown: Boolean(party), path: party, ...this.#kept() };
+    const { shown, path } = party && !isReload ? { shown: true, path: party } : kept;
+    Object.assign(this, { path, throws: Boolean(kept.throws), byFaces: Boolean(kept.byFaces) });
     if (shown && this.documents.current) return this.show(path);
   }
 
@@ -77,7 +84,7 @@ export class Table {
   }
 
   #keep() {
-    this.#kept({ shown: this.shown, path: this.path, throws: this.throws });
+    this.#kept({ shown: this.shown, path: this.path, throws: this.throws, byFaces: this.byFaces });
   }
 
   /** With that party, and its rules if the editor has another game. Without one, a party of the editor's rules. */
@@ -188,6 +195,8 @@ export class Table {
 
   /** Rolls, or goes on with the roll that waits: `reply` changes the request of whoever it waits for. */
   async roll(reply = null) {
+    if (this.#doubled) return void (this.#doubled = false);
+    this.#rolled = true;
     const { action } = this;
     const asked = structuredClone(action.pending?.request ?? action.request(this.throws && action.rule.rolls));
     reply?.(asked.rolls[action.pending?.place ?? 0]);
@@ -204,7 +213,7 @@ export class Table {
   /** Runs something that changes the action, and shows what it then is. */
   choose(change) {
     if (this.#busy) return;
-    this.action.complaint = "";
+    Object.assign(this.action, { complaint: "", isTouched: true });
     change(this.action);
     this.#keep();
     this.draw();
