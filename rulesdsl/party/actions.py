@@ -54,10 +54,6 @@ def first_bytes(store: PartyFile, rules: Rules) -> bytes:
     return empty_party(rules_entry(rules.family, store)).encode(errors="replace")
 
 
-def is_blank(store: PartyFile) -> bool:
-    return not (store.exists() and store.read().strip())
-
-
 def add(
     store: PartyFile,
     names: Sequence[str],
@@ -80,7 +76,7 @@ def add(
         raise RulesError.of("usage", Message("A character has one sheet, and several are given."), Message("Keep one."))
 
     def prepared() -> tuple[PartyState, str, dict[str, Character], bool]:
-        start = first_bytes(store, rules) if rules and is_blank(store) else None
+        start = first_bytes(store, rules) if rules and store.is_blank() else None
         state = read_state(store, rules, start)
         members, text = dict(state.members), ""
         for name in names:

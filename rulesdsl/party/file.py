@@ -88,6 +88,10 @@ class PartyFile(ABC):
             most = Message("1 MiB") if size == 2**20 else Message("{count:,} bytes", count=size)
             raise self.refusal("limit", cause.given(most=most), Message("Split it into several parties."))
 
+    def is_blank(self) -> bool:
+        """Whether a party may be started there."""
+        return not (self.exists() and self.read().strip())
+
     def changed_meanwhile(self) -> RulesError:
         cause = Message("`{path}` has changed since it was read, so nothing was saved.")
         return self.refusal("party", cause, Message("Try again on the file as it is now."))
@@ -101,7 +105,7 @@ class PartyFile(ABC):
     def write(self, before: bytes, after: bytes, label: str, create: bool = False, note: bytes = b"") -> None:
         """Under the lock. `before` is what was read, or with `create` what `undo` should leave."""
         # An editor knows nothing of the lock.
-        if (self.exists() and self.read().strip()) if create else self.read() != before:
+        if not self.is_blank() if create else self.read() != before:
             raise self.changed_meanwhile()
         with self._writing():
             steps = self._steps()

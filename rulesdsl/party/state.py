@@ -109,8 +109,8 @@ def read_state(store: PartyFile, rules: Rules | None = None, data: bytes | None 
     document = read_document(data, store.shown)
     if rules is None:
         rules = _compiled(own_family(document, store), store)
-    elif document.rules:
-        _check_same_game(document, store, rules.family)
+    else:
+        check_same_game(document, store, rules.family)
     members, warnings = read_characters(document, rules.game.ruleset)
     turns, unread = read_turns(document, store.shown)
     return PartyState(store, data, document, rules, members, warnings + unread, turns.among(members))
@@ -193,10 +193,9 @@ def is_same_game(one: Family, other: Family) -> bool:
     return not _lineage(one).isdisjoint(_lineage(other))
 
 
-def _check_same_game(document: PartyDocument, store: PartyFile, family: Family) -> None:
+def check_same_game(document: PartyDocument, store: PartyFile, family: Family) -> None:
     """Two games may well give their sheets one name, and the fields of one must not be written on the other's."""
-    assert document.rules is not None
-    if fold(document.rules.value) in _lineage(family):
+    if document.rules is None or fold(document.rules.value) in _lineage(family):
         return
     own = own_family(document, store)
     if not is_same_game(own, family):

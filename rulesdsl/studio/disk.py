@@ -9,9 +9,11 @@ from attrs import evolve
 
 from rulesdsl.errors import RulesError
 from rulesdsl.files import DISK, Disk, Files
-from rulesdsl.loader import bundled, find, path_from
+from rulesdsl.loader import bundled, find, path_from, read_family
 from rulesdsl.messages import Message
+from rulesdsl.party.document import read_document
 from rulesdsl.party.file import PartyFile
+from rulesdsl.party.state import check_same_game, own_family
 from rulesdsl.party.store import Store
 from rulesdsl.saving import write_atomically
 from rulesdsl.service.protocol import document_of
@@ -56,22 +58,20 @@ def workspace_at(argument: str | None) -> Workspace:
 
 def workspace_of_party(argument: str | None, party: str) -> Workspace:
     """Opens on the party's rules, unless `argument` names others. Without one, it reaches no further than they need."""
-    from rulesdsl.party.actions import is_blank
-    from rulesdsl.party.document import read_document
-    from rulesdsl.party.state import own_family, read_rules, read_state
-
-    store, is_folder = Store(party), not argument or DISK.kind(argument) == "folder"
-    if store.path.parent.is_dir() and is_blank(store):
+    store = Store(party)
+    if store.path.parent.is_dir() and store.is_blank():
         workspace = workspace_at(argument or str(store.path.parent))
-    elif not is_folder:
-        read_state(store, read_rules(argument, store))  # which refuses another game
+    elif argument and DISK.kind(argument) != "folder":
+        check_same_game(read_document(store.read(), party), store, read_family(argument))
         workspace = workspace_at(argument)
     else:
-        family = read_state(store).rules.family
-        own = [each.path.parent for each in family.lineage() if each.path and each.path not in bundled().values()]
-        is_beside = all(each.is_relative_to(store.path.parent) for each in own)
-        workspace = workspace_at(argument or (str(store.path.parent) if is_beside else os.path.commonpath(own)))
-        own_family(read_document(store.read(), party), workspace.folder.party_file(store.path, party))  # within reach
-        workspace = Workspace(workspace.folder, document_of(family, workspace.root))
+        document = read_document(store.read(), party)
+        paths = (each.path for each in own_family(document, store).lineage())
+        folders = [path.parent for path in paths if path and path not in bundled().values()]
+        is_beside = all(each.is_relative_to(store.path.parent) for each in folders)
+        workspace = workspace_at(argument or (str(store.path.parent) if is_beside else os.path.commonpath(folders)))
+        workspace.first = document_of(
+            own_family(document, workspace.folder.party_file(store.path, party)), workspace.root
+        )
     workspace.party = path_from(workspace.root, store.path)
     return workspace

@@ -20,7 +20,7 @@ _MOST_ADDED = 50
 def change(workspace: Workspace, body: Body) -> Json:
     """Makes the `change` that is named, and gives the party as it then is."""
     make = _CHANGES[body.one_of("change", _CHANGES)]
-    return party_data(make(started(workspace, body)[1], body), body)
+    return party_data(make(started(workspace, body), body), body)
 
 
 def _assignments(body: Body) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message
-from rulesdsl.party.actions import first_bytes, is_blank
+from rulesdsl.party.actions import first_bytes
 from rulesdsl.party.document import read_document
 from rulesdsl.party.file import PartyFile
 from rulesdsl.party.state import PartyState, Rules, own_family, read_rules, read_state
@@ -36,27 +36,27 @@ def parties(workspace: Workspace, body: Body) -> Json:
 def version(workspace: Workspace, body: Body) -> Json:
     """Cheap enough to ask again and again, to follow what other programs do."""
     file = workspace.party_file(body.need("party", str))
-    return {"version": version_of(b"" if is_blank(file) else file.read())}
+    return {"version": version_of(b"" if file.is_blank() else file.read())}
 
 
 def version_of(data: bytes) -> str:
-    return (data and sha256(data).hexdigest()) or ""
+    return sha256(data).hexdigest() if data else ""
 
 
 def rules_in(buffer: EditorBuffer) -> Rules:
     return Rules(buffer.family, game_of(buffer.family))
 
 
-def started(workspace: Workspace, body: Body) -> tuple[EditorBuffer, PartyState]:
+def started(workspace: Workspace, body: Body) -> PartyState:
     """For a change. The first one creates the file, which names the rules as they are stored."""
     file, buffer = workspace.party_file(body.need("party", str)), buffer_of(workspace, body)
     rules = rules_in(buffer)
-    if is_blank(file):
+    if file.is_blank():
         first = first_bytes(file, _stored_rules(workspace, body, file))
         with file.locked():
-            if is_blank(file):
+            if file.is_blank():
                 file.start(first)
-    return buffer, read_state(file, rules)
+    return read_state(file, rules)
 
 
 def _stored_rules(workspace: Workspace, body: Body, file: PartyFile) -> Rules:

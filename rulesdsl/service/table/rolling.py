@@ -59,7 +59,7 @@ class _Entrant(NamedTuple):
 
 def roll(workspace: Workspace, body: Body) -> Json:
     """Gives the `party` as it then is, or else what it is `waiting` for. A rule with `order by` sets the turns."""
-    _, state = started(workspace, body)
+    state = started(workspace, body)
     rule, given = state.rules.game.rule(body.need("rule", str)), body.maybe("seed", int)
     seed = fresh_seed() if given is None else given
     try:

@@ -13,7 +13,6 @@ from rulesdsl.model import Node, Options, Plain, Rule, Sheet, Value
 from rulesdsl.model.analysis import dice_names, slots_read, uses
 from rulesdsl.model.naming import about, shown_name
 from rulesdsl.model.sheets import is_status
-from rulesdsl.party.actions import is_blank
 from rulesdsl.party.log import LogLine, log_of
 from rulesdsl.party.state import PartyState, read_state
 from rulesdsl.render.text import value_text
@@ -32,7 +31,7 @@ _MOST_WARNINGS = 10
 def party(workspace: Workspace, body: Body) -> Json:
     """One that has no file yet is empty. A `problem` is `in_rules`, or else in the party file."""
     file, buffer = workspace.party_file(body.need("party", str)), buffer_of(workspace, body)
-    data = b"" if is_blank(file) else file.read()
+    data = b"" if file.is_blank() else file.read()
     rules = None
     try:
         rules = rules_in(buffer)

@@ -78,7 +78,7 @@ export function editSheet(table, character, copied = null) {
   function actions() {
     if (!character) {
       const many = stepper(
-        { name: "", label: say("How many"), low: 1, high: MOST_ADDED },
+        { name: "copies", label: say("How many"), low: 1, high: MOST_ADDED },
         count,
         after((it) => (count = it)),
       );

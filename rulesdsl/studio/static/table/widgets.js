@@ -32,6 +32,14 @@ addEventListener("pointerdown", ({ button, target }) => !button && target.closes
 addEventListener("pointerup", () => (lifted = setTimeout(release, CLICK_MILLISECONDS)), true);
 for (const event of ["click", "pointercancel"]) addEventListener(event, release, true);
 
+/** For a change that Tab or Enter brings, so that the key first moves the focus or sends the form. */
+function drawnLater(change) {
+  if (waiting) return change();
+  waiting = [];
+  change();
+  release();
+}
+
 /** Keeps the focus and what was scrolled. If the focused control is gone, the next thing to do takes its place. */
 export function redraw(element, draw) {
   if (waiting) return void waiting.push([element, draw]);
@@ -62,7 +70,7 @@ export function stepper({ name, label, low, high }, value, change) {
     "aria-label": label,
     "data-key": `number ${name}`,
     onfocus: () => box.select(),
-    onchange: () => set(box.valueAsNumber),
+    onchange: () => drawnLater(() => set(box.valueAsNumber)),
   });
   const step = (by, sign, spoken) =>
     key(`${sign} ${name}`, () => set(box.valueAsNumber + by), sign, {
