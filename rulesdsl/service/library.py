@@ -3,7 +3,7 @@
 from functools import cache
 from hashlib import sha256
 from itertools import count
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from rulesdsl.files import Memory
 from rulesdsl.forks.new_files import new_fork, new_game
@@ -13,6 +13,7 @@ from rulesdsl.render.listings import shelf_line
 from rulesdsl.service.protocol import Body, Json
 from rulesdsl.service.workspace import Saved, Stored, Workspace, WorkspaceFile, bundled_path
 from rulesdsl.syntax.formatting.printer import quoted
+from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import printable
 
 _NO_FILES = Memory({})
@@ -37,8 +38,14 @@ def contents(workspace: Workspace, _: Body) -> Json:
 
 @cache
 def _shelf() -> dict[str, str]:
-    headings = {name: read_family(name, files=_NO_FILES).heading for name in bundled()}
+    headings = {name: _heading(path) for name, path in bundled().items()}
     return {name: (heading and heading.description) or "" for name, heading in headings.items()}
+
+
+def _heading(path: Path) -> Statement | None:
+    """A bundled file's first statement is its `ruleset` line. Parsing the whole shelf would hold up a page's start."""
+    lines = (line for line in path.read_text("utf-8").splitlines() if line.strip() and not line.startswith("#"))
+    return family_of_text(next(lines), files=_NO_FILES).heading
 
 
 def open_file(workspace: Workspace, body: Body) -> Json:

@@ -1,4 +1,4 @@
-"""What Pyodide runs in a shared page: the service on the page's folder, and the two calls that only such a page has.
+"""What Pyodide runs in a shared page: the service on the page's folder, and the calls that only such a page has.
 
 `static/shared/worker.js` calls `prepare`, `hold` and `reply`, with texts alone. Files go in base64.
 """
@@ -6,13 +6,14 @@
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from rulesdsl.errors import RulesError
-from rulesdsl.loader import SUFFIXES, bundled_name, check_size, family_of_text
+from rulesdsl.loader import SUFFIXES, bundled_name, check_size
 from rulesdsl.messages import Message, speaking
 from rulesdsl.service.calls import Reply, answer, fault_data, refusal_data
-from rulesdsl.service.protocol import Body, Json
+from rulesdsl.service.protocol import Body, Json, buffer_of
 from rulesdsl.service.workspace import Workspace, WorkspaceFile
 from rulesdsl.share.folder import PageFolder
 from rulesdsl.words import fold, printable
@@ -59,9 +60,7 @@ def _book(workspace: Workspace, body: Body) -> Json:
     """Of the text in the editor, with the unsaved texts of its parents."""
     from rulesdsl.share.rulebook import shown_book
 
-    (path, is_bundled), others = body.document, body.part("others")
-    files = workspace.folder.with_unsaved({workspace.locate(name): others.need(name, str) for name in others.fields})
-    book = shown_book(family_of_text(body.need("text", str), f"{path}.rules" if is_bundled else path, files=files))
+    book = shown_book(buffer_of(workspace, body).family)
     return {"title": book.title, "markup": book.markup}
 
 
@@ -89,11 +88,31 @@ def _party_here(data: bytes, name: str, paths: dict[str, str]) -> bytes:
     from rulesdsl.party.document import read_document
     from rulesdsl.share.game import party_following
 
-    rules = read_document(data, name).rules
+    try:
+        rules = read_document(data, name).rules
+    except RulesError as error:
+        if not (first := error.diagnostics[0]).line:
+            raise
+        where = Message("`{name}` has an error on line {line}.", name=name, line=first.line)
+        raise RulesError.of("party", where + first.cause, first.fix) from None
     if not rules or bundled_name(rules.value):
         return data
     file = PurePosixPath(rules.value.replace("\\", "/")).name
     return party_following(data, name, paths.get(fold(file), file))
 
 
-_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {"book": _book, "admit": _admit}
+def _relink(workspace: Workspace, body: Body) -> Json:
+    """The `parties` that play a bundled ruleset that was `copied` to a file, each as it would be to play that file."""
+    from rulesdsl.party.document import read_document
+    from rulesdsl.share.game import party_following
+
+    copied, parties = body.part("copied"), {}
+    for name in workspace.parties():
+        with suppress(RulesError):
+            rules = read_document(data := workspace.party_file(name).read(), name).rules
+            if rules and (path := copied.maybe(bundled_name(rules.value) or "", str)):
+                parties[name] = b64encode(party_following(data, name, "../" * name.count("/") + path)).decode()
+    return {"parties": parties}
+
+
+_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {"book": _book, "admit": _admit, "relink": _relink}

@@ -19,7 +19,11 @@ class PageFolder(Memory):
         return real.relative_to(self.root).as_posix()
 
     def kind(self, path: str | Path) -> PathKind:
-        return "folder" if self.real(path) == self.root else super().kind(path)
+        """A party's history is hundreds of files, so texts are compared, and not paths."""
+        if (real := self.real(path)) in self.contents:
+            return "file"
+        inside = str(real / "_")[:-1]
+        return "folder" if real == self.root or any(str(each).startswith(inside) for each in self.contents) else None
 
     def write(self, real: Path, data: bytes) -> None:
         self.contents[real] = self.changes[self.name(real)] = data

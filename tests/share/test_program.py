@@ -9,6 +9,7 @@ from io import BytesIO
 import pytest
 from openpyxl import Workbook
 
+from rulesdsl.loader import bundled, read_family
 from rulesdsl.share.program import program_files
 from tests.cli.calling import HEIST, write
 
@@ -46,7 +47,8 @@ def ask(tmp_path_factory):
 
 
 def test_it_has_the_shelf_the_book_and_french(ask):
-    assert "impact" in [each["name"] for each in ask("library")["shelf"]]
+    shelf = [{"name": name, "description": read_family(name).heading.description} for name in bundled()]
+    assert ask("library")["shelf"] == shelf
     book = ask("book", path="a.rules", text='extends "games/heist.rules"\n', lang="fr")
     assert "Critical" in book["markup"] and "From best to worst" not in book["markup"]
 
@@ -82,12 +84,22 @@ def test_a_party_from_the_computer_finds_its_rules_here(ask):
     assert b64decode(party["data"]) == b'format = 1\r\nrules = "games/heist.rules"\r\n'
 
 
+def test_a_party_is_written_with_its_history_and_follows_a_copy_of_its_rules(ask):
+    rules = {"path": "destin", "bundled": True, **ask("open", path="destin", bundled=True), "party": "t.toml"}
+    added = ask("party_change", **rules, change="add", name="Brenn", version="")
+    assert "t.toml" in added["changes"] and any(name.startswith(".t.toml.undo/") for name in added["changes"])
+    party = b64decode(ask("relink", copied={"destin": "my_destin.rules"})["parties"]["t.toml"])
+    assert party == b64decode(added["changes"]["t.toml"]).replace(b'"destin"', b'"my_destin.rules"')
+    assert ask("relink", copied={"impact": "my_impact.rules"})["parties"] == {}
+
+
 @pytest.mark.parametrize(
     ("name", "data", "words"),
     [
         ("a.docx", b"PK\x03\x04", "neither a rule file nor a party file"),
         ("a.rules", b"PK\x03\x04\0\0", "not a plain text file"),
         ("a.md", b"Prose.", "no rules in it"),
+        ("a.toml", b"format = 1\n[characters\n", "`a.toml` has an error on line 2"),
         ("a.toml", b"format = 2\n", "in format 2"),
     ],
 )

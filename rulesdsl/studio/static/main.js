@@ -31,7 +31,7 @@ const bench = new Bench(editor, {
 });
 const checks = new Checks(editor, documents, bench, { go, save, play: (witness) => bench.play(witness) });
 const pasting = new Pasting(editor, { buffer, current: () => documents.current, roll: (rule) => bench.rollRule(rule) });
-const table = new Table(documents, { open, go, save });
+export const table = new Table(documents, { open, go, save });
 let library = null;
 let memory = null;
 

@@ -12,7 +12,7 @@ export function download(path, content, type = "application/octet-stream") {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** `pristine` is the page before any script touched it, `game` is `{name, first, files}`, and `book` is Python's. */
+/** `pristine` is the page before any script touched it, `game` is as `Folder` takes it, and `book` is Python's. */
 export function pageWith(pristine, game, book) {
   const page = pristine.cloneNode(true);
   page.querySelector("#game").firstChild.data = textInBase64(JSON.stringify({ ...game, key: newId() }));

@@ -10,6 +10,7 @@ export const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromC
 export const fromBase64 = (data) => Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0));
 export const textInBase64 = (text) => toBase64(new TextEncoder().encode(text));
 
+export const isParty = (path) => /\.toml$/i.test(path);
 /** Not a party's history. */
 export const isVisible = (path) => !/(^|\/)\./.test(path);
 
@@ -25,8 +26,9 @@ export class Folder {
       this.lasts = false;
       this.onChange();
     });
-    /** `base` is the files as shared, `copies` those last downloaded or opened, and `seen` other versions' keys. */
-    this.record = { revision: "", name: game.name, base: game.files, files: game.files, copies: {}, seen: [] };
+    // `base` is the files as shared, `copies` those last downloaded or opened, and `seen` other versions' keys.
+    const { name, files, seen = [] } = game;
+    this.record = { revision: "", name, base: files, files, copies: {}, seen };
   }
 
   /** As it is now, which another tab may have changed. */
@@ -41,9 +43,10 @@ export class Folder {
 
   /** False if the folder is no longer as `before`. */
   async #commit(before, parts) {
-    const after = { ...before, ...parts, revision: newId(), time: Date.now() };
+    const after = { ...before, revision: newId(), time: Date.now(), ...parts };
     const isUnchanged = (now = this.record) => now.revision === before.revision;
-    if (!((this.lasts ? await this.store.swap(this.game.key, isUnchanged, after) : null) ?? isUnchanged())) return false;
+    const swapped = this.lasts ? await this.store.swap(this.game.key, isUnchanged, after) : null;
+    if (!(swapped ?? isUnchanged())) return false;
     this.record = after;
     this.onChange();
     return true;
@@ -62,8 +65,10 @@ export class Folder {
   async ask(pythons, job, body, signal) {
     let reply;
     await this.update(async ({ revision, files }) => {
-      reply = await pythons.ask(job, body, { revision, first: this.game.first, files }, signal);
-      return Object.keys(reply.changes).length && reply.status === 200 && { files: changed(files, reply.changes) };
+      const next = newId();
+      reply = await pythons.ask(job, body, { revision, next, first: this.game.first, files }, signal);
+      const hasWritten = reply.status === 200 && Object.keys(reply.changes).length;
+      return hasWritten && { revision: next, files: changed(files, reply.changes) };
     });
     // The service takes every page's folder for the same one.
     if (job === "library") Object.assign(reply.answer, { key: this.game.key, folder: this.game.name });

@@ -5,12 +5,11 @@ import { byId, fill, h, prose } from "../dom.js";
 import { language, listing, plural, say } from "../messages.js";
 import { Lane, request, Refusal } from "../server.js";
 import { download, pageWith } from "./copies.js";
-import { fromBase64, toBase64 } from "./folder.js";
+import { fromBase64, isParty, toBase64 } from "./folder.js";
 import { carriedOver, freeName, keptTexts, onlyHere, workIn } from "./work.js";
 
 const MOST_BYTES = 2 ** 20;
 
-const isParty = (path) => /\.toml$/i.test(path);
 const named = (paths) => listing(paths.map((path) => `\`${path}\``));
 const button = (kind, words, onclick, label) => h(kind, { type: "button", onclick, "aria-label": label }, words);
 
@@ -66,14 +65,9 @@ export class Keeping {
   #draw() {
     const [files, { lasts, record }] = [this.#files, this.folder];
     const risked = onlyHere(record, files);
-    let words = say("Your changes are kept in this browser, not in the file.");
-    if (risked.length) {
-      words = plural(
-        "{count} file is only in this browser: download it.",
-        "{count} files are only in this browser: download them.",
-        risked.length,
-      );
-    }
+    const words = risked.length
+      ? plural("{count} file is only in this browser.", "{count} files are only in this browser.", risked.length)
+      : say("Changes are kept in this browser.");
     fill(byId("kept"), lasts ? words : say("This browser keeps nothing: download your work before you close it."));
     byId("kept").classList.toggle("at-risk", risked.length > 0 || !lasts);
     if (this.#list.isConnected) this.#drawList(files, risked);
@@ -141,7 +135,12 @@ export class Keeping {
     const first = paths[current.id] ? { path: paths[current.id], bundled: false } : current;
     pressed.disabled = true;
     const book = await new Lane("book").ask(buffer);
-    const game = { name: this.folder.game.name, first: { path: first.path, bundled: first.bundled }, files };
+    // An edited ruleset of the shelf becomes a file, and the parties that play it go on with that one.
+    const copied = Object.fromEntries(texts.filter(({ bundled }) => bundled).map(({ id, path }) => [path, paths[id]]));
+    const { parties } = await request("relink", { copied });
+    const shown = { path: first.path, bundled: first.bundled };
+    const seen = [this.folder.game.key, ...this.folder.record.seen];
+    const game = { name: this.folder.game.name, first: shown, files: { ...files, ...parties }, seen };
     const name = first.path.replace(/\.(rules|md)$/i, "") + ".html";
     download(name, pageWith(this.file.pristine, game, book), "text/html");
     await this.#noteCopies(files);
@@ -208,7 +207,8 @@ export class Keeping {
   async #turnTo(paths) {
     const [rules, party] = [paths.findLast((path) => !isParty(path)), paths.findLast(isParty)];
     if (rules) await this.studio.open({ path: rules, bundled: false });
-    if (party) dispatchEvent(new Event("focus"));
+    if (party) await this.studio.table.show(party);
+    else if (this.studio.table.shown) this.studio.table.leave();
     toast(say("Opened {files}.", { files: named(paths) }), 6);
   }
 

@@ -40,7 +40,7 @@ export class Pythons {
     return snapshot;
   }
 
-  /** `{status, answer, changes}`, about this `folder`: `{revision, first, files}`. */
+  /** `{status, answer, changes}`, about this `folder`: `{revision, first, files}`, and the `next` revision if it changes. */
   ask(job, body, folder, signal) {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
@@ -72,8 +72,7 @@ export class Pythons {
         if (loaded) return onLoaded?.();
         if (fault !== undefined) return fail(fault);
         if (snapshot) resolve(snapshot);
-        // Its folder holds changes that the page may yet refuse.
-        if (reply && Object.keys(reply.changes).length) python.revision = null;
+        if (reply && Object.keys(reply.changes).length) python.revision = python.call.folder.next;
         python.call?.resolve(reply);
         Object.assign(python, { ready: true, call: null });
         clearTimeout(this.#timer);

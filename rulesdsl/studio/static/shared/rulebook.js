@@ -65,6 +65,7 @@ export class Rulebook {
   async open(buffer) {
     document.body.classList.add("reading");
     scrollTo(0, 0);
+    fill(byId("enter"), say("Back"));
     this.#tell(say("Writing the rulebook…"), { ready: true });
     if (this.#written !== buffer.path) this.#article.replaceChildren();
     const book = await this.#lane.ask(buffer);
@@ -72,7 +73,8 @@ export class Rulebook {
     this.#written = buffer.path;
     // Python has escaped all that a user wrote, and the page's policy would run and fetch nothing from it.
     this.#article.innerHTML = this.trusted.createHTML(book.markup ?? "");
-    const words = book.problem && say("There is no rulebook while the rules have an error: {error}", { error: book.problem.message });
+    const error = book.problem?.message;
+    const words = error && say("There is no rulebook while the rules have an error. {error}", { error });
     this.#tell(words ?? "", { ready: true, failed: Boolean(words) });
   }
 }

@@ -4,6 +4,9 @@ import { byId } from "../dom.js";
 import { say } from "../messages.js";
 import { Store } from "../storage.js";
 
+/** Milliseconds: writing 40 MB would hold up the first odds. */
+const KEEP_AFTER = 1000;
+
 /** Its message is for the user. */
 export class NotStarted extends Error {}
 
@@ -15,8 +18,8 @@ async function fetched(address, integrity) {
     if (response.ok) return await response.blob();
   } catch {
     // A browser gives one error for a file that fails its hash and for no network, so this tells them apart.
-    const isThere = await fetch(address, { ...options, method: "HEAD" }).then(({ ok }) => ok, () => false);
-    if (isThere) {
+    const found = await fetch(address, { ...options, method: "HEAD" }).catch(() => null);
+    if (found?.ok) {
       throw new NotStarted(
         say(
           "What came from {host} is not the Python that this page expects, so it was not run. " +
@@ -53,7 +56,8 @@ export async function startPython(pythons, { block, inflated }, onStage) {
     pythons.start({ runtime, program: block("program"), snapshot }, () => onStage(starting, 0.7, 1));
   if (kept?.build === build && (await start(kept.snapshot).catch(() => null))) return;
   try {
-    store.write("snapshot", { build, snapshot: await start(null) });
+    const snapshot = await start(null);
+    setTimeout(() => store.write("snapshot", { build, snapshot }), KEEP_AFTER);
   } catch ({ message: error }) {
     throw new NotStarted(
       say(

@@ -2,7 +2,7 @@
 
 import { byId } from "../dom.js";
 import { connect } from "../server.js";
-import { Folder } from "./folder.js";
+import { Folder, isParty } from "./folder.js";
 import { Keeping } from "./keeping.js";
 import { Pythons } from "./pythons.js";
 import { Rulebook } from "./rulebook.js";
@@ -22,6 +22,7 @@ export async function start(file) {
   const studio = await import("../main.js");
   const keeping = new Keeping(folder, studio, file);
   byId("read").onclick = () => studio.documents.current && rulebook.open(studio.documents.buffer);
+  byId("to-table").classList.toggle("primary", Object.keys(folder.game.files).some(isParty));
   await keeping.recall();
   await running;
   rulebook.showReady();
