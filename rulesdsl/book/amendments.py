@@ -1,18 +1,22 @@
 """What a fork changes, for players who know the game that it starts from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from rulesdsl.book import scenes, statements
 from rulesdsl.book.phrases import Speaker
-from rulesdsl.book.voice import Voice, aside, capital, joined, link, named, plain, title_words
+from rulesdsl.book.teller import Teller
+from rulesdsl.book.voice import Voice, aside, capital, joined, named, plain, title_words
 from rulesdsl.check.ruleset import check
-from rulesdsl.errors import RulesError
+from rulesdsl.errors import RulesError, Span
 from rulesdsl.forks import Family, merge
 from rulesdsl.forks.changes import LineChange, changes
 from rulesdsl.forks.family import Merged
 from rulesdsl.forks.outline import key_of, title
 from rulesdsl.messages import Message
 from rulesdsl.model import Rule, Ruleset, Value
+from rulesdsl.model.analysis import expressions
+from rulesdsl.model.naming import caption
 from rulesdsl.model.rules import Scene
 from rulesdsl.render.documents.blocks import Block, Paragraph, Text
 from rulesdsl.syntax.tree import Statement
@@ -36,7 +40,8 @@ _SECTIONS = {
 class _Edition:
     """One side of the comparison. A parent that only compiles once the fork has mended it has no ruleset."""
 
-    def __init__(self, say: Voice, merged: Merged, ruleset: Ruleset | None) -> None:
+    def __init__(self, say: Voice, merged: Merged, ruleset: Ruleset | None, speaker: type[Speaker]) -> None:
+        self.speaker = speaker
         self.say = say
         self.ruleset = ruleset
         self.paths: dict[tuple[str, str], list[Path]] = {}
@@ -68,10 +73,14 @@ class _Edition:
             return say("as in the original")
         text = self._words(self.ruleset, path, other)
         statement = path[-1]
-        if moved or not other:
+        if self.speaker is Teller and not moved and _speaks_for_itself(statement, other):
+            return text if statement.keyword == "line" else plain(caption(statement.description or "").rest, "quoted")
+        if moved or (not other and (self.speaker is Speaker or statement.keyword == "option")):
             text = joined([text, self._place(self.ruleset, path)], " ")
         # The others have said their description already.
-        description = None if statement.keyword in ("require", "note", "effect", "ask") else statement.description
+        said = statement.keyword in ("require", "note", "effect", "ask")
+        said = said or any(run.text == caption(statement.description or "").rest for run in text)
+        description = None if said or statement.outdated else statement.description
         return (*capital(text), *aside(description)) or say("No description.")
 
     def _place(self, ruleset: Ruleset, path: Path) -> Text:
@@ -85,7 +94,7 @@ class _Edition:
         say, siblings = self.say, self.siblings[id(path[-2]), path[-1].keyword]
         at = self.places[id(path[-2]), id(path[-1])]
         if path[-1].keyword == "option":
-            return say("comes after {0}", named(title(siblings[at - 1]), "strong")) if at else say("comes first")
+            return say("comes after {0}", say.option(title(siblings[at - 1]))) if at else say("comes first")
         return say("(line {0} of {1})", say.number(at + 1), say.number(len(siblings))) if siblings[1:] else ()
 
     def _words(self, ruleset: Ruleset, path: Path, other: Path) -> Text:
@@ -93,23 +102,29 @@ class _Edition:
         say, statement, name = self.say, path[-1], title(path[-1])
         rule = ruleset.rules.get(title(path[0])) if path[0].keyword == "rule" else None
         owner = rule or (ruleset.sheets[title(path[0])] if path[0].keyword == "sheet" else None)
-        speaker = Speaker(say, ruleset, owner.values if owner else ruleset.settings)
+        speaker = self.speaker(say, ruleset, owner.values if owner else ruleset.settings)
         holder = path[-2] if statement.keyword == "line" else statement
         if rule and rule.scene:
             if words := self._of_scene(speaker, rule, rule.scene, statement):
                 return words
             if any(each.span == holder.span for each in rule.scene.steps):
-                speaker = Speaker(say, ruleset, rule.scene.round.values)
+                speaker = self.speaker(say, ruleset, rule.scene.round.values)
         values = (each for each in speaker.values if each.kind != "reply")
         value = next((each for each in values if each.span == holder.span), None)
         match statement.keyword:
             case "input" | "setting" | "field" if value:
                 _, allowed, default, _ = statements.input_row(say, value)
                 return say("{0} (default: {1})", allowed, default) if default else allowed
+            case "let" | "result" if value and (words := _in_short(speaker, value)):
+                return words
+            case "effect" if rule and isinstance(speaker, Teller) and not rule.scene:
+                return speaker.effect(next(each for each in rule.effects if each.name == name))
             case "table" if value:
                 return self._table(speaker, value, statement, other[-1] if other else None)
             case "line" | "pool" | "let" | "result" | "ask" if value:
                 lines = {each.label: each for each in (*(value.start.lines if value.start else ()), *value.lines)}
+                if statement.keyword == "line" and isinstance(speaker, Teller) and _speaks_for_itself(statement, other):
+                    return speaker.line(lines[name], value)
                 if statement.keyword == "line":
                     return statements.line_sentence(speaker, lines[name], value)
                 under = [statements.line_sentence(speaker, lines[title(each)], value) for each in statement.body]
@@ -126,7 +141,7 @@ class _Edition:
             case "report":
                 return say("take note of it")
             case "ladder" | "choice":
-                return say.some([named(title(each), "strong") for each in statement.body], "or")
+                return say.some([say.option(title(each)) for each in statement.body], "or")
             case "die":
                 return statements.faces(say, ruleset.dice[name])
             case "deck":
@@ -135,7 +150,7 @@ class _Edition:
 
     def _of_scene(self, speaker: Speaker, rule: Rule, scene: Scene, statement: Statement) -> Text:
         """Nothing for a statement that reads as it does in a rule."""
-        say, in_round = self.say, Speaker(self.say, speaker.ruleset, scene.round.values)
+        say, in_round = self.say, self.speaker(self.say, speaker.ruleset, scene.round.values)
         match statement.keyword:
             case "track":
                 track = next(each for each in scenes.tracks(rule, scene) if each.span == statement.span)
@@ -163,22 +178,49 @@ class _Edition:
         return joined(parts, say.words(Message("; ")))
 
 
-def amendments(say: Voice, family: Family, merged: Merged, ruleset: Ruleset) -> Iterator[Block]:
-    new = _Edition(say, merged, ruleset)
-    yield Paragraph(say("The rest of this book is complete: these changes are already worked in."))
+def _in_short(speaker: Speaker, value: Value) -> Text:
+    return speaker.stand_in(value, expressions(value)) if isinstance(speaker, Teller) and not value.lines else ()
+
+
+def _speaks_for_itself(statement: Statement, other: Path) -> bool:
+    """Whether its description is enough for players. That of an input or a rule says nothing of what has changed."""
+    if statement.outdated or not caption(statement.description or "").rest:
+        return False
+    if other:
+        return statement.keyword == "line" and (other[-1].outdated or other[-1].description != statement.description)
+    return statement.keyword in ("line", "input", "rule", "sheet")
+
+
+class Amendment(NamedTuple):
+    parent: Family
+    cells: tuple[Text, ...]
+    """Where, before and now."""
+    span: Span | None
+    """Of what stands there now."""
+
+
+def amendments_of(say: Voice, family: Family, merged: Merged, speaker: type[Speaker]) -> Iterator[Amendment]:
+    ruleset = say.ruleset
+    new = _Edition(say, merged, ruleset, speaker)
     for parent in family.parents:
-        before, name = merge(parent), plain(title_words(parent.name), "strong")
+        before = merge(parent)
         try:
-            old = _Edition(say, before, check(before, ruleset.limits))
+            old = _Edition(say, before, check(before, ruleset.limits), speaker)
         except RulesError:
-            old = _Edition(say, before, None)
-        rows = []
+            old = _Edition(say, before, None, speaker)
         for change in _inputs_first(changes(before, merged)):
             was, now = old.find(change, False), new.find(change, True)
-            texts = [_unlinked(old.wording(was, now, change.moved), ruleset), new.wording(now, was, change.moved)]
+            texts = [old.wording(was, now, change.moved), new.wording(now, was, change.moved)]
             if change.moved and change.kind == "rule":
                 texts[1] = joined([say("Now the main rule."), aside(now[-1].description)], "")
-            rows.append([_where(say, now or was, ruleset), *texts])
+            yield Amendment(parent, (_where(say, now or was), *texts), change.new_span)
+
+
+def amendment_blocks(say: Voice, parents: Iterable[Family], found: Sequence[Amendment]) -> Iterator[Block]:
+    for parent in parents:
+        rows = [each.cells for each in found if each.parent is parent]
+        own = caption((parent.heading and parent.heading.description) or "").name
+        name = plain(own or title_words(parent.name), "strong")
         yield Paragraph(say("Compared with {0}:", name) if rows else say("Nothing differs from {0}.", name))
         if rows:
             yield statements.grid(say, (Message("Where"), Message("Before"), Message("Now")), rows)
@@ -190,23 +232,18 @@ def _inputs_first(found: list[LineChange]) -> list[LineChange]:
     return sorted(found, key=lambda each: (places[each.name.partition(".")[0]], each.kind != "input"))
 
 
-def _unlinked(text: Text, ruleset: Ruleset) -> Text:
-    """A rule that the fork has removed has no chapter to lead to."""
-    gone = (run.style == "link" and run.target.partition("-")[2] not in ruleset.rules for run in text)
-    return tuple(run._replace(style="", target="") if lost else run for run, lost in zip(text, gone, strict=True))
-
-
-def _where(say: Voice, path: Path, ruleset: Ruleset) -> Text:
+def _where(say: Voice, path: Path) -> Text:
     parts = []
     for each in path:
         if each.keyword == "rule":
-            parts.append(_unlinked(link(title(each)), ruleset))
+            parts.append(say.link(title(each)))
         elif each.keyword in _SECTIONS:
             parts.append(say(_SECTIONS[each.keyword]))
         elif each.keyword in ("ladder", "choice"):
             parts.append(plain(title_words(title(each))))
         elif each.keyword != "line":
-            name = named(title(each), "strong" if each.keyword == "option" else "name")
+            own = each.keyword != "require" and caption(each.description or "").name
+            name = named(own or title(each), "strong" if each.keyword == "option" else "name")
             kind = None if each.keyword == "effect" and path[0].is_scene else _KINDS.get(each.keyword)
             parts.append(say(kind, name) if kind else name)
     return capital(joined(parts, " › "))

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from rulesdsl.book import scenes, statements
 from rulesdsl.book.odds import length_of, odds_blocks, studies_of
 from rulesdsl.book.phrases import Speaker
-from rulesdsl.book.voice import Voice, anchor, joined, link, plain, strong, title_words
+from rulesdsl.book.voice import Voice, anchor, heading_words, joined, meaning, plain, strong, title_words
 from rulesdsl.engine.resolver import Game
 from rulesdsl.messages import Message
 from rulesdsl.model import EffectLine, Rule, Ruleset, Value
 from rulesdsl.model.builders import slot
+from rulesdsl.model.naming import caption
 from rulesdsl.model.rules import Scene
 from rulesdsl.render.documents.blocks import Block, Bullets, Heading, Paragraph, Run, Text
 
@@ -58,12 +59,14 @@ class Chapters:
         turns = self._round(rule.scene) if rule.scene else []
         inputs, turns, steps = (self._shared(rule, each) for each in (inputs, turns, steps))
         self.written[rule.name] = {part.title: part for part in (*inputs, *turns, *steps)}
-        yield Heading(2, title_words(rule.name), anchor(rule.name))
+        yield Heading(2, heading_words(rule), anchor(rule.name))
         origin = self.ruleset.rules.get(rule.origin or "")
-        if rule.description and not (origin and origin.description == rule.description):
-            yield Paragraph(plain(rule.description, "quoted"), "lead")
+        if meaning(rule) and not (origin and meaning(origin) == meaning(rule)):
+            yield Paragraph(meaning(rule), "lead")
         if origin and any(part.home for part in (*inputs, *turns, *steps)):
-            yield Paragraph(say("This builds on {0}. All that applies is listed here, in order.", link(origin.name)))
+            yield Paragraph(
+                say("This builds on {0}. All that applies is listed here, in order.", say.link(origin.name))
+            )
         requires = tuple(statements.require(speaker, each) for each in rule.requires)
         reports = say.listed([speaker.value(slot(rule.values[each])) for each in rule.reports])
         notes = tuple(statements.note(speaker, each) for each in rule.notes)
@@ -116,7 +119,7 @@ class Chapters:
             homes.setdefault(part.home, []).append(part.texts[0])
         for home, names in homes.items():
             if home:
-                yield Paragraph(say("As for {0}: {1}.", link(home), say.listed(names)))
+                yield Paragraph(say("As for {0}: {1}.", say.link(home), say.listed(names)))
         if "" in homes:
             if len(homes) > 1:
                 yield Paragraph(say("And also:"))
@@ -130,7 +133,7 @@ class Chapters:
                 first, done = done + 1, done + len(alike)
                 number = "" if len(parts) == 1 else f"{first}. " if first == done else f"{first}–{done}. "
                 title = strong((Run(number), *joined([part.title for part in alike], ", ")))
-                text = say("as for {0}.", link(home)) if home else alike[0].texts[0]
+                text = say("as for {0}.", say.link(home)) if home else alike[0].texts[0]
                 yield Paragraph(say("{0}: {1}", title, text), "step")
                 yield from () if home else alike[0].blocks
 
@@ -144,13 +147,15 @@ class Chapters:
         home, theirs = self.odds.get(rule.origin or "", ("", []))
         if studies and studies[0].series and blocks == theirs:
             self.odds[rule.name] = home, blocks
-            return [Paragraph(self.say("With default values, the same as for {0}.", link(home)))]
+            return [Paragraph(self.say("With default values, the same as for {0}.", self.say.link(home)))]
         self.odds[rule.name] = rule.name, blocks
         return blocks
 
 
 def _title(say: Voice, value: Value) -> Text:
-    return say("Result") if value.kind == "result" else plain(title_words(value.name))
+    return (
+        say("Result") if value.kind == "result" and not caption(value.description).name else plain(heading_words(value))
+    )
 
 
 def _turn(speaker: Speaker, step: Value | EffectLine) -> Part:

@@ -1,173 +1,187 @@
-"""From a family of rule files to the whole book: its order, and the chapters that all its rules share."""
+"""From a family of rule files to a document: the players' book, their one-page aid, or the designers' reference."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from attrs import evolve
 
-from rulesdsl.book import scenes, statements
-from rulesdsl.book.amendments import amendments
-from rulesdsl.book.chapters import Chapters
+from rulesdsl.book.amendments import Amendment, amendment_blocks, amendments_of
+from rulesdsl.book.notes import NoteText
 from rulesdsl.book.odds import BOOK_STEPS
-from rulesdsl.book.phrases import SPECIAL_DICE, Speaker, stem
-from rulesdsl.book.statements import INPUTS_HEADER, MEANING, NAME, VALUES, WHEN
-from rulesdsl.book.voice import Voice, joined, named, plain, strong, title_words
+from rulesdsl.book.phrases import Speaker
+from rulesdsl.book.reference import chapter, lead, reference_chapters
+from rulesdsl.book.sections import Section, Sections, gathered
+from rulesdsl.book.teller import Teller
+from rulesdsl.book.voice import Voice, heading_words, joined, plain
 from rulesdsl.check.ruleset import check
+from rulesdsl.errors import Source, Span
 from rulesdsl.forks import Family, merge
+from rulesdsl.forks.family import Merged
 from rulesdsl.forks.flattening import in_reading_order
-from rulesdsl.language.functions import FUNCTIONS
+from rulesdsl.forks.outline import key_of, title
 from rulesdsl.loader import compile_family
-from rulesdsl.messages import Message, english
-from rulesdsl.model import Options, Rule, Ruleset, Sheet
-from rulesdsl.render.documents.blocks import Block, Bullets, Document, Heading, Paragraph, Run
+from rulesdsl.messages import Message
+from rulesdsl.model.naming import name_alone
+from rulesdsl.render.documents.blocks import Block, Bullets, Document, Heading, Paragraph, Run, Text
+from rulesdsl.syntax.markdown import is_markdown
 from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import fold
 
 _FEW_CHAPTERS = 4
 """A book with no more than these needs no list of contents."""
+_CHANGES = Message("What this version changes")
+_GROUPS = {"chore": Message("Without a roll"), "helper": Message("Rolls that the others call for")}
+_ORDER = ("rule", "chore", "sheet", "ladder", "die", "deck", "setting", "helper", "")
+_KINDS = {"choice": "ladder", "chore": "rule", "helper": "rule"}
 
 
 def rulebook(family: Family, language: str = "en", steps: int = BOOK_STEPS) -> Document:
     """Raises RulesError if the rules don't compile. `steps` bounds the work on all the odds together."""
-    ruleset, say = compile_family(family), Voice(language)
-    body: list[Block] = []
-    if family.parents:
-        merged = merge(family)
-        merged = evolve(merged, statements=tuple(map(_tidied, merged.statements)))
-        ruleset = check(merged, ruleset.limits)
-        body += _chapter(say, Message("What this version changes"), amendments(say, family, merged, ruleset))
-    body += _chapters(say, ruleset, steps)
-    chapters = [each for each in body if isinstance(each, Heading) and each.level == 2]
-    if len(chapters) > _FEW_CHAPTERS:
-        links = [(Run(each.text, "link", each.anchor),) for each in chapters]
-        body.insert(0, Paragraph(joined(links, "\u00a0· "), "contents"))
-    return Document(title_words(ruleset.name), language, (*_description(ruleset.description), *body))
+    say, merged = _prepared(family, language)
+    notes = {each.source: NoteText(each) for each in family.lineage() if is_markdown(each.source.path)}
+    changes = list(amendments_of(say, family, merged, Teller))
+    if notes:
+        return _of_notes(say, family, notes, changes, steps)
+    body = [*_changes(say, family, changes), *_chapters(say, Sections(say, steps).all(), brief=False)]
+    return _document(say, _with_contents(body))
 
 
-def _chapter(say: Voice, title: Message, blocks: Iterable[Block]) -> list[Block]:
-    body = list(blocks)
-    return [Heading(2, say.words(title), fold(english(title)).replace(" ", "-")), *body] if body else []
+def aid(family: Family, language: str = "en") -> Document:
+    say, _ = _prepared(family, language)
+    body = _chapters(say, Sections(say, None).all(), brief=True)
+    return Document(heading_words(say.ruleset), language, tuple(body), "aid")
 
 
-def _chapters(say: Voice, ruleset: Ruleset, steps: int) -> Iterator[Block]:
-    ladders = [block for each in ruleset.types.values() if each.ordered for block in _options(say, each)]
-    choices = [each for each in ruleset.types.values() if not each.ordered]
-    sheets = (block for each in ruleset.sheets.values() for block in _sheet(say, ruleset, each))
-    yield from _chapter(say, Message("Outcomes"), ladders)
-    yield from _chapter(say, Message("Choices"), _choices(say, choices))
-    yield from _chapter(say, Message("Settings"), _settings(say, ruleset))
-    yield from _chapter(say, Message("Special dice"), _dice(say, ruleset))
-    yield from _chapter(say, Message("Decks"), _decks(say, ruleset))
-    yield from _chapter(say, Message("Character sheets"), sheets)
-    chapters = Chapters(say, ruleset, steps)
-    for rule in _origins_first(ruleset):
-        yield from chapters.chapter(rule)
-    if ruleset.rules:
-        yield from _chapter(say, Message("How to read these rules"), _conventions(say))
+def reference(family: Family, language: str = "en", steps: int = BOOK_STEPS) -> Document:
+    say, merged = _prepared(family, language)
+    changes = _changes(say, family, list(amendments_of(say, family, merged, Speaker)))
+    return _document(say, _with_contents([*changes, *reference_chapters(say, say.ruleset, steps)]))
 
 
-def _tidied(statement: Statement) -> Statement:
-    """Merging puts the rows that a fork adds last."""
+def _prepared(family: Family, language: str) -> tuple[Voice, Merged]:
+    limits, merged = compile_family(family).limits, merge(family)
+    merged = evolve(merged, statements=tuple(_tidied(each, bool(family.parents)) for each in merged.statements))
+    return Voice(language, check(merged, limits), [each.source for each in family.lineage()]), merged
+
+
+def _tidied(statement: Statement, is_fork: bool) -> Statement:
+    """Merging puts the rows that a fork adds last, and leaves old descriptions on new formulas."""
+    if statement.outdated:
+        statement = evolve(statement, description=name_alone(statement.description or "") or None)
     if statement.keyword == "rule":
-        return evolve(statement, body=tuple(map(_tidied, statement.body)))
-    return evolve(statement, rows=in_reading_order(statement.rows)) if statement.rows else statement
+        return evolve(statement, body=tuple(_tidied(each, is_fork) for each in statement.body))
+    return evolve(statement, rows=in_reading_order(statement.rows)) if statement.rows and is_fork else statement
 
 
-def _origins_first(ruleset: Ruleset) -> list[Rule]:
-    """As declared, but no rule before the one that it builds on."""
-    ordered: dict[str, Rule] = {}
-    for last in ruleset.rules.values():
-        chain: list[Rule] = []
-        rule: Rule | None = last
-        while rule and rule.name not in ordered:
-            chain.append(rule)
-            rule = ruleset.rules.get(rule.origin or "")
-        ordered.update((each.name, each) for each in reversed(chain))
-    return list(ordered.values())
+def _document(say: Voice, body: Sequence[Block]) -> Document:
+    return Document(heading_words(say.ruleset), say.language, (*lead(say.ruleset.description), *body))
 
 
-def _description(text: str | None) -> Iterator[Block]:
-    if text:
-        yield Paragraph(plain(text, "quoted"), "lead")
+def _with_contents(body: list[Block]) -> list[Block]:
+    chapters = [each for each in body if isinstance(each, Heading) and each.level == 2]
+    links = [(Run(each.text, "link", each.anchor),) for each in chapters]
+    return [Paragraph(joined(links, "\u00a0· "), "contents"), *body] if len(chapters) > _FEW_CHAPTERS else body
 
 
-def _options(say: Voice, type_: Options) -> Iterator[Block]:
-    yield Heading(3, title_words(type_.name))
-    yield from _description(type_.description)
-    names = [named(option.name, "strong") for option in type_.options]
-    if any(option.description for option in type_.options):
-        if type_.ordered:
-            yield Paragraph(say("From best to worst:"))
-        rows = [(name, plain(each.description, "quoted")) for name, each in zip(names, type_.options, strict=True)]
-        yield statements.grid(say, (NAME, MEANING), rows)
-    else:
-        yield Paragraph(say("From best to worst: {0}.", joined(names, ", ")))
+def _changes(say: Voice, family: Family, changes: Sequence[Amendment]) -> list[Block]:
+    complete = Paragraph(say("The rest of this book is complete: these changes are already worked in."))
+    return chapter(say, _CHANGES, [complete, *amendment_blocks(say, family.parents, changes)] if family.parents else [])
 
 
-def _choices(say: Voice, found: Sequence[Options]) -> Iterator[Block]:
-    """Those whose options need no table of their own share one."""
-    rows = []
-    for each in found:
-        if any(option.description for option in each.options):
+def _chapters(say: Voice, sections: Sequence[Section], brief: bool) -> Iterator[Block]:
+    for kind, run in groupby(sorted(sections, key=lambda it: _ORDER.index(it.kind)), lambda it: it.kind):
+        group = list(run)
+        if kind in _GROUPS:
+            yield Heading(2, say.words(_GROUPS[kind]), f"{kind}s")
+        if brief and kind == "chore":
+            yield Bullets(tuple(_in_a_line(say, each) for each in group))
             continue
-        names = say.listed([named(option.name, "strong") for option in each.options], "or")
-        rows.append((named(each.name), names, plain(each.description, "quoted")))
-    if rows:
-        yield statements.grid(say, (NAME, VALUES, MEANING), rows)
-    for each in found:
-        yield from _options(say, each) if any(option.description for option in each.options) else ()
+        if kind in ("die", "deck", "setting"):
+            group = [group[0]._replace(passages=[passage for each in group for passage in each.passages])]
+        for each in group:
+            anchor = each.anchor or f"{kind}-{each.name}"
+            yield from [Heading(3 if kind in _GROUPS else 2, each.title, anchor)] * bool(each.title)
+            yield from each.blocks
 
 
-def _settings(say: Voice, ruleset: Ruleset) -> Iterator[Block]:
-    if ruleset.settings:
-        yield Paragraph(say("These hold for every rule. Agree on them before play."))
-        yield statements.grid(say, INPUTS_HEADER, [statements.input_row(say, each) for each in ruleset.settings])
+def _in_a_line(say: Voice, chore: Section) -> Text:
+    """Its description, or else all that it does."""
+    blocks = chore.blocks
+    blocks = [each for each in blocks if isinstance(each, Paragraph) and each.role == "lead"] or blocks
+    texts = [it.text for it in blocks if isinstance(it, Paragraph)]
+    texts += [item for it in blocks if isinstance(it, Bullets) for item in it.items]
+    name = plain(chore.title, "strong")
+    return say("{0}: {1}", name, joined(texts, " ")) if texts else name
 
 
-def _dice(say: Voice, ruleset: Ruleset) -> Iterator[Block]:
-    about = {name: plain(text, "quoted") for name, text in ruleset.die_descriptions.items()}
-    dice = ruleset.dice.items()
-    if rows := [(named(name), say.number(len(it.faces)), statements.faces(say, it), about[name]) for name, it in dice]:
-        yield statements.grid(say, (Message("Die"), Message("Sides"), Message("Faces"), MEANING), rows)
+def _of_notes(
+    say: Voice, family: Family, notes: dict[Source, NoteText], changes: Sequence[Amendment], steps: int
+) -> Document:
+    """The file's own note comes first, then those that it extends, then whatever no note declares."""
+    homes = _homes(family)
+    in_notes = {key[:2] for key, span in homes.items() if span.source in notes}
+    sections = Sections(say, steps, lambda kind, name: (kind, fold(name)) in in_notes).all()
+    elsewhere = list(changes)
+    if own := notes.get(family.source):
+        if own.has_title:
+            own.blocks[own.place(say.ruleset.span)] += lead(say.ruleset.description)
+        # A change that is a new declaration is told whole instead.
+        fresh = {span for key, span in homes.items() if not key[2]}
+        elsewhere = [each for each in changes if not each.span or each.span.source is not family.source]
+        placed = [
+            (own.place(it.span), it) for it in changes if it.span and it not in elsewhere and it.span not in fresh
+        ]
+        for place in sorted({at for at, _ in placed}):
+            found = [each for at, each in placed if at == place]
+            own.blocks[place] += amendment_blocks(say, dict.fromkeys(each.parent for each in found), found)
+    left = [each for each in sections if (_KINDS.get(each.kind, each.kind), fold(each.name)) not in in_notes]
+    for section in sorted((it for it in sections if it not in left), key=lambda it: _home(homes, it).line):
+        _set_in_place(section, homes, notes)
+    body: list[Block] = [own.prose()] if own else []
+    if elsewhere or not own:
+        parents = dict.fromkeys(each.parent for each in elsewhere) or family.parents
+        body += chapter(say, _CHANGES, amendment_blocks(say, parents, elsewhere))
+    if others := [each.prose() for each in notes.values() if each is not own]:
+        caution = say(
+            "What follows is the original’s text, with this version’s rules. Where they differ, the rules hold."
+        )
+        body += [Paragraph(caution, "small"), *others]
+    body += _chapters(say, left, brief=False)
+    if own and own.has_title:
+        return Document(heading_words(say.ruleset), say.language, tuple(body), "note")
+    return _document(say, body)
 
 
-def _decks(say: Voice, ruleset: Ruleset) -> Iterator[Block]:
-    decks = [(it, plain(it.description, "quoted")) for it in ruleset.decks.values()]
-    if rows := [(named(it.name), say.number(len(it)), statements.cards(say, it), about) for it, about in decks]:
-        yield Paragraph(say("Shuffle each deck whole before a roll or a scene. No card goes back until that is over."))
-        yield Paragraph(say("Cards that are drawn count as dice: each is a die that shows what is printed on it."))
-        if any(deck.die.coded for deck, _ in decks):
-            yield Paragraph(say("Of two cards with the same number, the one that is listed first is the higher."))
-        yield statements.grid(say, (Message("Deck"), Message("Size"), Message("Cards"), MEANING), rows)
+def _homes(family: Family) -> dict[tuple[str, str, str], Span]:
+    """Where each declaration, and each statement under it, was first written: what replaces it is told there."""
+    homes: dict[tuple[str, str, str], Span] = {}
+    for statement in (each for member in family.lineage() for each in member.declarations()):
+        key = _KINDS.get(statement.keyword, statement.keyword), statement.key
+        if statement.verb in ("", "add") and homes.setdefault((*key, ""), statement.span) is statement.span:
+            # A value, a require and an effect may share a name.
+            for each in statement.body:
+                kind = each.keyword if each.keyword in ("require", "note", "effect") else ""
+                if key_of(each)[0] != "line":
+                    homes.setdefault((*key, f"{kind} {fold(title(each))}"), each.span)
+    return homes
 
 
-def _sheet(say: Voice, ruleset: Ruleset, sheet: Sheet) -> Iterator[Block]:
-    speaker, statuses = Speaker(say, ruleset, sheet.values), []
-    entries = {stem(value): value for value in sheet.values}.values()  # One option's value stands for them all.
-    yield Heading(3, title_words(sheet.name))
-    yield from _description(sheet.description)
-    if fields := [statements.input_row(say, each) for each in entries if each.kind == "field"]:
-        yield statements.grid(say, (Message("Entry"), VALUES, Message("At the start"), MEANING), fields)
-    for value in entries:
-        name = statements.name_of(say, value)
-        if value.start and value.description and value.type == "flag" and not value.lines:
-            statuses.append((name, say("if {0}", speaker.condition(value.start)), plain(value.description, "quoted")))
-        elif value.start:
-            text, blocks = statements.step(speaker, value)
-            yield Paragraph(say("{0}: {1}", strong(plain(title_words(strong(name)[0].text))), text), "step")
-            yield from blocks
-    if statuses:
-        yield statements.grid(say, (Message("Status"), WHEN, MEANING), statuses)
+def _home(homes: dict[tuple[str, str, str], Span], section: Section) -> Span:
+    return homes[_KINDS.get(section.kind, section.kind), fold(section.name), ""]
 
 
-def _conventions(say: Voice) -> Iterator[Block]:
-    """Those that the book has relied on, so this comes last."""
-    names = say(
-        "Names in italics are values: you settle them before you start, "
-        "read them on a sheet or work them out in a step."
-    )
-    dice = say(
-        "2D6 means two six-sided dice. In a sum, dice count as their total. A number of dice below zero means no dice."
-    )
-    of_functions = [getattr(each, "convention", None) for each in FUNCTIONS.values()]
-    known = (*SPECIAL_DICE.values(), *of_functions, statements.STEPS, statements.EFFECTS, scenes.ROUND)
-    yield Bullets((names, dice, *(say(each) for each in known if each and each in say.used)))
+def _set_in_place(section: Section, homes: dict[tuple[str, str, str], Span], notes: dict[Source, NoteText]) -> None:
+    """A passage that is written nowhere under this declaration goes with the one before it."""
+    home = _home(homes, section)
+    note, key = notes[home.source], (_KINDS.get(section.kind, section.kind), fold(section.name))
+    place, placed = note.place(home), []
+    if section.anchor:
+        note.blocks[place].append(note.heading(place, section.title, section.anchor))
+    for passage in section.passages:
+        kind = passage.kind if passage.kind in ("require", "note", "effect") else ""
+        name = fold(passage.name)
+        span = homes.get((*key, f"{kind} {name}")) or homes.get((*key, f"effect {name}"))
+        place = note.place(span) if span else place
+        placed.append((place, passage))
+    for place, run in groupby(placed, lambda pair: pair[0]):
+        note.blocks[place] += gathered(passage for _, passage in run)

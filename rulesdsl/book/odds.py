@@ -12,7 +12,7 @@ from attrs import evolve
 
 from rulesdsl.book.phrases import Speaker
 from rulesdsl.book.statements import table_rows
-from rulesdsl.book.voice import Voice, capital, joined, named, plain
+from rulesdsl.book.voice import Voice, called, capital, joined, named, plain
 from rulesdsl.engine.failures import Refused
 from rulesdsl.engine.inputs import Situation
 from rulesdsl.engine.lengths import has_length
@@ -26,6 +26,7 @@ from rulesdsl.messages import NOTHING, Message
 from rulesdsl.model import Characters, Options, Plain, Rule, Type, Value
 from rulesdsl.model.analysis import needed_for, value_rolls
 from rulesdsl.model.builders import slot
+from rulesdsl.model.naming import caption, shown_option
 from rulesdsl.model.rules import Question
 from rulesdsl.model.scenes import ROUNDS
 from rulesdsl.render.documents.blocks import Block, Grid, Paragraph, Text
@@ -41,6 +42,7 @@ _LEAST_STEPS = 40_000
 """What a rule has even when those before it have used the whole budget."""
 _POINT_STEPS = 800_000
 _MOST_ROWS = 9
+_FEW_ROWS = 5
 _MOST_INPUTS = 24
 _TELLING = 0.6
 """An input tells enough if it moves the odds by this share of the most that any does.
@@ -246,19 +248,43 @@ def _distance(first: Chances, second: Chances) -> float:
     return sum(abs(float(first.get(key, 0)) - float(second.get(key, 0))) for key in {**first, **second}) / 2
 
 
-def odds_blocks(speaker: Speaker, study: Study) -> Iterator[Block]:
+def glance(speaker: Speaker, game: Game, rule: Rule, steps_left: int) -> tuple[list[Block], int]:
+    """For players: a few rows, or nothing if there are no odds or a table of texts shows them; and the steps taken."""
+    length, spent = length_of(speaker.say, game, rule, steps_left)
+    is_text = rule.result is not None and rule.values[rule.result].type == "text"
+    studies, more = ([], 0) if is_text else studies_of(game, rule, steps_left - spent)
+    blocks: list[Block] = []
+    for study in (each for each in studies if each.series):
+        study.series = [each._replace(rows=_few(each)) for each in study.series]
+        blocks += odds_blocks(speaker, study, titled=True)
+    return [*blocks, *[Paragraph(length, "small")] * bool(length)], spent + more
+
+
+def _few(series: Series) -> Sequence[tuple[Plain, Chances]]:
+    """Those from just below the usual value, or every other one of a wide range."""
+    rows, axis = series.rows, series.axis
+    if not axis or not axis.bounds or len(rows) <= _FEW_ROWS:
+        return rows
+    if int(rows[1][0]) - int(rows[0][0]) > 1:
+        return rows[::2] if len(rows) >= 2 * _FEW_ROWS - 1 else rows[:_FEW_ROWS]
+    first = max(0, min(int(usual_value(axis)) - 1 - int(rows[0][0]), len(rows) - _FEW_ROWS))
+    return rows[first : first + _FEW_ROWS]
+
+
+def odds_blocks(speaker: Speaker, study: Study, titled: bool = False) -> Iterator[Block]:
+    """`titled` is for where no heading says that these are odds."""
     say = speaker.say
     if not study.series:
         yield Paragraph(say(study.trouble))
         return
     subject = study.subject
     type_ = "number" if subject.type == "dice" else subject.type
-    what = say("Result") if subject.kind == "result" else named(subject.name)
+    what = say("Result") if subject.kind == "result" else called(subject)
     found = [chances for series in study.series for _, chances in series.rows]
     values = figures.in_order((value for chances in found for value in chances), type_)
     values = sorted(values, key=study.asked.order) if study.asked.order else values
     labels = {each: _value(say, each, type_) for each in values}
-    title = () if subject.kind == "result" else say("odds of {0}", what)
+    title = say("your chances") * titled if subject.kind == "result" else say("odds of {0}", what)
     if subject.table and subject.parts:
         rows, type_, title = table_rows(speaker, subject), "text", say("odds of each row of {0}", what)
         labels = {each: rows[int(each)][subject.table.subjects] for each in values}
@@ -287,16 +313,17 @@ def odds_blocks(speaker: Speaker, study: Study) -> Iterator[Block]:
 def _input(say: Voice, value: Value) -> Text:
     if value.kind == "field":
         owner, field, *index = value.name.split(".")
-        entry = say("{0} ({1})", named(field), named(index[0], "strong")) if index else named(field)
+        entry = plain(caption(value.description).name, "name") or named(field)
+        entry = say("{0} ({1})", entry, say.option(index[0])) if index else entry
         return say("{0}’s {1}", named(owner), entry)
     if isinstance(value.type, Characters):
-        return say("the number of characters in {0}", named(value.name))
-    return named(value.name)
+        return say("the number of characters in {0}", called(value))
+    return called(value)
 
 
 def _setting(say: Voice, value: Value, given: Plain) -> Text:
     if given is True and value.kind != "field":
-        return named(value.name)
+        return called(value)
     return say("{0} at {1}", _input(say, value), _value(say, given, value.type))
 
 
@@ -305,7 +332,7 @@ def _value(say: Voice, value: Plain, type_: Type) -> Text:
         return say.constant(value, "flag")
     if isinstance(value, int):
         return say.number(value)
-    return named(value, "strong") if isinstance(type_, Options) else plain(value, "quoted")
+    return plain(shown_option(value, type_), "strong") if isinstance(type_, Options) else plain(value, "quoted")
 
 
 def _table(say: Voice, series: Series, type_: Type, found: Sequence[Chances], values: Labels, what: Text) -> Grid:

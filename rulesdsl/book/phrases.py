@@ -1,10 +1,23 @@
-"""An expression of the model in plain words: as a thing (`the highest die in pool`), or as a clause that holds."""
+"""An expression of the model in plain words, as a thing: `the highest die in pool`."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
-from rulesdsl.book.voice import LOOSE, PRODUCT, PROSE, SUM_OF_TERMS, TIGHT, Voice, joined, link, named, plain
-from rulesdsl.language.comparisons import OPPOSITE, Comparator, Test
+from rulesdsl.book.clauses import Clauses, counts_symbols
+from rulesdsl.book.terms import Phrase, bare, literal, rolled, stem
+from rulesdsl.book.voice import (
+    LOOSE,
+    PRODUCT,
+    PROSE,
+    SUM_OF_TERMS,
+    TIGHT,
+    Voice,
+    called,
+    joined,
+    named,
+    plain,
+)
+from rulesdsl.language.comparisons import OPPOSITE, Test
 from rulesdsl.language.functions import ABS, COUNT, MOST, SUM, Extremum, Numeric, PoolFunction, PoolOperation
 from rulesdsl.language.moves import Move
 from rulesdsl.messages import Message
@@ -23,28 +36,6 @@ _FACES: Mapping[Test, Message] = {
 _OTHER_FACES: Mapping[Test, Message] = {
     "in": _FACES["not in"], "not in": _FACES["in"], **{test: _FACES[other] for test, other in OPPOSITE.items()},
 }  # fmt: skip
-_COMPARISONS: Mapping[Test, tuple[Message, Message]] = {
-    "=": (Message("{0} equals {1}"), Message("{0} is {1}")),
-    "!=": (Message("{0} does not equal {1}"), Message("{0} is not {1}")),
-    "<": (Message("{0} is less than {1}"), Message("{0} is worse than {1}")),
-    "<=": (Message("{0} is at most {1}"), Message("{0} is {1} or worse")),
-    ">": (Message("{0} is more than {1}"), Message("{0} is better than {1}")),
-    ">=": (Message("{0} is at least {1}"), Message("{0} is {1} or better")),
-    "in": (Message("{0} is from {1} to {2}"), Message("{0} is anything from {1} to {2}")),
-    "not in": (Message("{0} is not from {1} to {2}"), Message("{0} is not anything from {1} to {2}")),
-}
-"""Of numbers, and of anything else."""
-_PAIRS = {
-    ("and", True): Message("both {0} and {1} apply"),
-    ("and", False): Message("{0} and {1} do not both apply"),
-    ("or", True): Message("{0} or {1} applies"),
-    ("or", False): Message("neither {0} nor {1} applies"),
-}
-_DICE_SHOWING = {
-    ">=": (Message("at least one die {1} shows {2}"), Message("at least {0} dice {1} show {2}")),
-    "<=": (Message("at most one die {1} shows {2}"), Message("at most {0} dice {1} show {2}")),
-    "=": (Message("exactly one die {1} shows {2}"), Message("exactly {0} dice {1} show {2}")),
-}
 _USUAL_DICE = Message("{0}{1}"), Message("{0}{1}"), Message("as many {1} as {0}")
 _DECLARED_DICE = Message("{0} {1} die"), Message("{0} {1} dice"), Message("as many {1} dice as {0}")
 _SIDED_DICE = (
@@ -75,41 +66,13 @@ SPECIAL_DICE = {
 }
 
 
-class Phrase(NamedTuple):
-    text: Text
-    precedence: int = TIGHT
-
-    def within(self, precedence: int) -> Text:
-        return self.text if self.precedence >= precedence else (Run("("), *self.text, Run(")"))
-
-
-def bare(node: Node) -> Node:
-    """Without the step that the checker adds to make a number of dice or of a flag."""
-    if node.written or len(node.operands) != 1 or node.type != "number":
-        return node
-    is_added = node.span == node.operands[0].span and (node.op is SUM or isinstance(node.op, nodes.Add))
-    return node.operands[0] if is_added else node
-
-
-def literal(node: Node) -> int | None:
-    """The number, if just that is written."""
-    return node.value if node.is_constant and node.type == "number" and not node.written else None
-
-
-def rolled(node: Node) -> Node | None:
-    """The RollDice, if dice are written out here, with or without suffixes."""
-    while isinstance(node.op, Move) and node.op.suffix:
-        node = node.operands[0]
-    return node if isinstance(node.op, nodes.RollDice) else None
-
-
-def stem(value: Value) -> str:
-    """`base` for `base.body`."""
-    return value.name.partition(".")[0]
-
-
-class Speaker:
+class Speaker(Clauses):
     """Words the expressions of one rule or sheet."""
+
+    unsaid_bound = -1
+    """A bound on explosions that is not worth telling."""
+    roll_of = Message("the result of a new roll of {0}")
+    roll_again = Message("a new roll on this table, ignoring the rows that ask for one")
 
     def __init__(self, say: Voice, ruleset: Ruleset, values: Sequence[Value]) -> None:
         self.say = say
@@ -132,8 +95,6 @@ class Speaker:
         """Nobody declared it, so it has the place of its scene."""
         return value.name == ROUNDS and any(value.span == rule.span for rule in self.ruleset.rules.values())
 
-    # Things
-
     def value(self, node: Node, precedence: int = LOOSE) -> Text:
         """Whatever it is: dice stay dice."""
         return self._phrase(bare(node)).within(precedence)
@@ -149,9 +110,12 @@ class Speaker:
 
     def field(self, name: str, rank: Node | None) -> Text:
         """Without its owner."""
+        entries = (each for sheet in self.ruleset.sheets.values() for each in sheet.values)
+        found = next((each for each in (*entries, *self.ruleset.settings) if stem(each) == name), None)
+        entry = called(found) if found else named(name)
         if rank and not rank.is_constant:
-            return self.say("{0} (according to {1})", named(name), self.value(rank))
-        return self.say("{0} ({1})", named(name), self.value(rank)) if rank else named(name)
+            return self.say("{0} (according to {1})", entry, self.value(rank))
+        return self.say("{0} ({1})", entry, self.value(rank)) if rank else entry
 
     def move(self, move: Move, node: Node) -> Text:
         """What a suffix or an after-the-roll line tells a player to do."""
@@ -165,6 +129,8 @@ class Speaker:
             text = say(move.phrases[1], self._faces(test), self._faces(test, _OTHER_FACES))
         if len(node.operands) == 2:
             return text
+        if move.kind != "reroll" and literal(amount) == self.unsaid_bound:
+            return say("{0}, and so on", text)
         if move.kind == "reroll":
             some = Message("{0}, up to {1} dice, the lowest first")
             once = Message("{0}, but only the lowest of them")
@@ -199,9 +165,15 @@ class Speaker:
             return Phrase(self.say("1 if {0}, otherwise 0", self.condition(node)), LOOSE)
         if node.op == "join":
             return self._chain("+" * (len(node.operands) - 1), node.operands)
+        if node.type == "dice" and self._is_one_die(node):
+            return self._phrase(node)
         if node.type == "dice" and not ((dice := rolled(node)) and literal(dice.operands[0])):
             return Phrase(self.say(SUM.phrase, self.value(node, PROSE)), PROSE)
         return self._phrase(node)
+
+    def _is_one_die(self, dice: Node) -> bool:
+        """Whether its total goes without saying."""
+        return False
 
     def _phrase(self, node: Node) -> Phrase:
         say, written = self.say, node.written
@@ -243,7 +215,7 @@ class Speaker:
                 say.used.add(op.convention)
                 return Phrase(say(op.phrase, *map(self._of_dice, node.operands)), PROSE)
             case nodes.Draw():
-                return Phrase(self.by_count(_CARDS, node.operands[0], named(op.deck.name)), PROSE)
+                return Phrase(self.by_count(_CARDS, node.operands[0], say.declared(op.deck.name)), PROSE)
             case nodes.Rolls():
                 face = self.number(node.operands[0], PRODUCT)
                 return Phrase(self.by_count(_ROLLS, node.operands[1], face), PROSE)
@@ -257,12 +229,12 @@ class Speaker:
             case "length":
                 return Phrase(say("the number of characters in {0}", self.value(node.operands[0], TIGHT)), PROSE)
             case nodes.CallRule():
-                roll = say("the result of a new roll of {0}", link(op.rule))
+                roll = say(self.roll_of, say.link(op.rule))
                 return Phrase(self.with_arguments(roll, op, node), PROSE)
             case nodes.Concat():
                 return Phrase(say.quoted(self.wording(node.operands)))
             case "again":
-                return Phrase(say("a new roll on this table, ignoring the rows that ask for one"), PROSE)
+                return Phrase(say(self.roll_again), PROSE)
             case "weighted":
                 return Phrase(say("weight"))
             case "if" if node.type != "flag":
@@ -277,9 +249,8 @@ class Speaker:
                 assert_never(op)
 
     def _name(self, value: Value) -> Text:
-        table, _, column = value.name.partition(".")
-        is_column = value.kind == "column" and column
-        return self.say("{0} ({1})", named(table), named(column)) if is_column else named(stem(value))
+        column = value.kind == "column" and value.name.partition(".")[2]
+        return self.say("{0} ({1})", called(value), named(column)) if column else called(value)
 
     def wording(self, parts: Sequence[str | Node]) -> Text:
         """A text with the values that it shows, without its quotes."""
@@ -331,8 +302,8 @@ class Speaker:
         dice, others = self._of_dice(node.operands[0]), node.operands[1:]
         self.say.used.add(function.convention)
         if function is MOST and isinstance(others[0].type, Options):
-            return self.say(MOST.phrase, dice, named(others[0].type.name))
-        if function is COUNT and _counts_symbols(node):
+            return self.say(MOST.phrase, dice, self.say.declared(others[0].type.name))
+        if function is COUNT and counts_symbols(node):
             return self.say("the number of {0} symbols on the dice {1}", self._faces(others[0]), dice)
         if isinstance(function, Move) and others and not function.tested:
             return self.by_count(function.phrases, others[0], dice)
@@ -359,7 +330,7 @@ class Speaker:
 
     def _die(self, die: Die, node: Node) -> tuple[Sequence[Message], Text]:
         if declared := next((name for name, each in self.ruleset.dice.items() if each is die), None):
-            return _DECLARED_DICE, named(declared)
+            return _DECLARED_DICE, self.say.declared(declared)
         if len(die.faces) in (D66.top, D666.top):
             return _SIDED_DICE, self.say.number(die.top)
         kind = "D%" if node.written == "d%" else "DF" if die is FUDGE else f"D{die.top}"
@@ -371,96 +342,5 @@ class Speaker:
         for place in call.given:
             receiver, argument = self.ruleset.rules[call.rule].values[place], node.operands[place]
             words = self.number(argument) if receiver.type == "number" else self.value(argument, SUM_OF_TERMS)
-            given.append(say("its {0} set to {1}", named(receiver.name), words))
+            given.append(say("its {0} set to {1}", called(receiver), words))
         return say("{0} (with {1})", text, say.listed(given)) if given else text
-
-    # Clauses
-
-    def condition(self, flag: Node) -> Text:
-        """To follow `if`. A lone flag is just its name, as rulebooks have it: `if helped`."""
-        return self.value(flag) if self.named_value(flag) else self.clause(flag, after_if=True)
-
-    def clause(self, flag: Node, holds: bool = True, after_if: bool = False) -> Text:
-        """With `holds` false, its opposite. French repeats the `if` before each part."""
-        say, op, operands, written = self.say, flag.op, flag.operands, flag.written
-        if isinstance(written, nodes.NameRead) and written.owner:
-            ticked = Message("{0}’s {1} box is not ticked"), Message("{0}’s {1} box is ticked")
-            status = Message("{0} does not have the status {1}"), Message("{0} has the status {1}")
-            parts = self.value(written.owner), self.field(written.name, written.rank)
-            return say((ticked if written.kind == "field" else status)[holds], *parts)
-        if isinstance(written, nodes.NameRead) or self.named_value(flag):
-            return say(Message("{0} applies") if holds else Message("{0} does not apply"), self.value(flag))
-        match op:
-            case "not":
-                return self.clause(operands[0], not holds, after_if)
-            case "and" | "or" if len(operands) == 2 and all(map(self.named_value, operands)):
-                return say(_PAIRS[op, holds], *map(self.value, operands))
-            case "and" | "or":
-                words = (Message(" or "), Message(" and ")), (Message(" or if "), Message(" and if "))
-                word = words[after_if and say.french][(op == "and") == holds]
-                return joined([self._part(each, holds) for each in operands], say.words(word))
-            case "if":
-                branches = [self._part(each, holds) for each in operands[1:]]
-                return say("({1}, when {0}; otherwise {2})", self._part(operands[0], True), *branches)
-            case nodes.Compare():
-                operator = op.operator if holds else OPPOSITE[op.operator]
-                if _compares_flags(flag):
-                    return self._same_flags(operator == "=", *operands)
-                return self._dice_showing(operator, *operands) or self._comparison(operator, operands)
-            case "within":
-                return self._comparison("in" if holds else "not in", operands)
-            case "member":
-                sides = [self.value(each, SUM_OF_TERMS) for each in operands]
-                return say("{0} is one of {1}", *sides) if holds else say("{0} is not one of {1}", *sides)
-            case nodes.Constant():
-                return say("the answer is {0}", say.constant(op.value == holds, "flag"))
-        return say("{0} is {1}", self.value(flag), say.constant(holds, "flag"))
-
-    def _part(self, flag: Node, holds: bool) -> Text:
-        inner = flag
-        while inner.op == "not":
-            inner = inner.operands[0]
-        compound = inner.op in ("and", "or") or _compares_flags(inner)
-        return Phrase(self.clause(flag, holds), LOOSE if compound else TIGHT).within(TIGHT)
-
-    def _same_flags(self, same: bool, left: Node, right: Node) -> Text:
-        for fixed, other in ((right, left), (left, right)):
-            if fixed.is_constant:
-                return self.clause(other, fixed.value == same)
-        if self.named_value(left) and self.named_value(right):
-            names = Message("just one of {0} and {1} applies"), Message("{0} and {1} both apply, or neither does")
-            return self.say(names[same], self.value(left), self.value(right))
-        clauses = Message("{0} or {1}, but not both"), Message("{0} and {1}, or else neither")
-        return self.say(clauses[same], self._part(left, True), self._part(right, True))
-
-    def _comparison(self, operator: Test, operands: Sequence[Node]) -> Text:
-        left, *others = operands
-        if left.type not in ("number", "flag"):
-            return self.say(_COMPARISONS[operator][1], *[self.value(each, SUM_OF_TERMS) for each in operands])
-        ends = [self.number(each, PRODUCT if others[1:] else SUM_OF_TERMS) for each in others]
-        return self.say(_COMPARISONS[operator][0], self.number(left), *ends)
-
-    def _dice_showing(self, operator: Comparator, left: Node, right: Node) -> Text:
-        """How a player would say that so many dice show something; nothing if the comparison is another."""
-        if not isinstance(left.op, PoolFunction) or left.written or (count := literal(right)) is None:
-            return ()
-        say, count = self.say, count + {">": 1, "<": -1}.get(operator, 0)
-        bound, dice = {">": ">=", "<": "<="}.get(operator, operator), self._of_dice(left.operands[0])
-        if left.op.measure == "matches" and left.op is not MOST and bound == ">=" and count > 1:
-            return say("at least {0} dice {1} show the same face", say.number(count), dice)
-        if bound == "!=" and count == 0:
-            bound, count = ">=", 1
-        if left.op is not COUNT or _counts_symbols(left) or bound not in _DICE_SHOWING or count < (bound == ">="):
-            return ()
-        template = _DICE_SHOWING[bound][count > 1] if count else Message("no die {1} shows {2}")
-        return say(template, say.number(count), dice, self._faces(left.operands[1]))
-
-
-def _counts_symbols(count: Node) -> bool:
-    """One face may show a symbol twice, so this is no count of dice."""
-    test = count.operands[1].written
-    return isinstance(test, nodes.SymbolTest) and test.operator == "=" and test.symbol is not None
-
-
-def _compares_flags(node: Node) -> bool:
-    return isinstance(node.op, nodes.Compare) and node.op.operator in ("=", "!=") and node.operands[0].type == "flag"

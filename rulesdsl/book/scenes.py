@@ -2,7 +2,7 @@
 
 from rulesdsl.book import statements
 from rulesdsl.book.phrases import Speaker
-from rulesdsl.book.voice import LOOSE, PROSE, Voice, aside, link, named, plain
+from rulesdsl.book.voice import LOOSE, PROSE, Voice, aside, called, meaning, plain
 from rulesdsl.language.functions import MAX
 from rulesdsl.messages import Message
 from rulesdsl.model import EffectLine, Node, Rule, Value, nodes
@@ -30,7 +30,7 @@ def track_row(speaker: Speaker, track: Value) -> tuple[Text, ...]:
     if start.op is MAX and track.bounds:  # The checker keeps any start that is worked out within the range.
         start = start.operands[0].operands[0]
     text = speaker.number(start, LOOSE) if track.bounds else speaker.value(start)
-    return named(track.name), statements.allowed(say, track), text, plain(track.description, "quoted")
+    return called(track), statements.allowed(say, track), text, meaning(track)
 
 
 def step_name(step: Value | EffectLine) -> str:
@@ -52,12 +52,12 @@ def action(speaker: Speaker, step: Value | EffectLine) -> Text:
     elif step.kind == "track":
         line = step.lines[0]
         assert line.amount
-        text, condition = _change(speaker, named(step.name), step, _operator(line), line.amount), line.condition
+        text, condition = _change(speaker, called(step), step, _operator(line), line.amount), line.condition
     else:
         assert step.start
         condition, call = step.start.operands[:2] if step.start.op == "if" else (None, step.start)
         assert isinstance(call.op, nodes.Play)
-        text = speaker.with_arguments(link(call.op.rule), call.op, call)
+        text = speaker.with_arguments(say.link(call.op.rule), call.op, call)
         has_effects = speaker.ruleset.rules[call.op.rule].effects
         text = say("play {0}, and write its changes on the sheets", text) if has_effects else say("play {0}", text)
     return say("{0}, {1}", statements.when(speaker, condition), text) if condition else text

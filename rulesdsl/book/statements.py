@@ -5,12 +5,29 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
 
-from rulesdsl.book.phrases import Speaker, bare, literal, rolled, stem
-from rulesdsl.book.voice import LOOSE, PROSE, SUM_OF_TERMS, TIGHT, Voice, aside, capital, joined, named, plain
+from rulesdsl.book.phrases import Speaker
+from rulesdsl.book.terms import bare, literal, rolled
+from rulesdsl.book.voice import (
+    LOOSE,
+    PROSE,
+    SUM_OF_TERMS,
+    TIGHT,
+    Voice,
+    aside,
+    called,
+    capital,
+    joined,
+    meaning,
+    named,
+    plain,
+    shown_words,
+)
+from rulesdsl.language.functions import ABS
 from rulesdsl.language.moves import Move
 from rulesdsl.messages import Message
 from rulesdsl.model import DICE, Characters, EffectLine, Line, Node, Note, Options, Require, Type, Value
 from rulesdsl.model.analysis import answers_of
+from rulesdsl.model.naming import about
 from rulesdsl.model.nodes import Concat, Gather
 from rulesdsl.pools.cards import Deck
 from rulesdsl.pools.die import Die
@@ -42,9 +59,9 @@ def allowed(say: Voice, value: Value) -> Text:
     if value.bounds:
         return say("from {0} to {1}", *map(say.number, value.bounds))
     if isinstance(value.type, Options):
-        return say.some([named(option.name, "strong") for option in value.type.options], "or")
+        return say.some([called(option, "strong") for option in value.type.options], "or")
     if isinstance(value.type, Characters):
-        sheet = named(value.type.sheet)
+        sheet = say.declared(value.type.sheet)
         return say("any number of characters ({0})", sheet) if value.type.listed else say("a character ({0})", sheet)
     return say("yes or no")
 
@@ -53,18 +70,18 @@ def input_row(say: Voice, value: Value) -> tuple[Text, ...]:
     """An input, a setting or a field: its name, what it takes, its default and its description."""
     has_default = value.default is not None and not isinstance(value.type, Characters)
     default = say.constant(value.default, value.type) if has_default else ()
-    return name_of(say, value), allowed(say, value), default, plain(value.description, "quoted")
+    return name_of(say, value), allowed(say, value), default, meaning(value)
 
 
 def name_of(say: Voice, value: Value) -> Text:
-    return say("{0}, for each {1}", named(stem(value)), named(value.per)) if value.per else named(stem(value))
+    return say("{0}, for each {1}", called(value), say.declared(value.per)) if value.per else called(value)
 
 
 def _face(say: Voice, shown: int | str) -> Text:
     if shown == "blank":
         return say("blank")
     parts = str(shown).split("+")
-    return joined([say.number(int(it)) if it.lstrip("-").isdigit() else named(it, "strong") for it in parts], " + ")
+    return joined([say.number(int(it)) if it.lstrip("-").isdigit() else say.option(it) for it in parts], " + ")
 
 
 def faces(say: Voice, die: Die) -> Text:
@@ -106,12 +123,14 @@ def when(speaker: Speaker, condition: Node | None) -> Text:
     return speaker.say("if {0}", speaker.condition(condition))
 
 
-def _per_and_when(speaker: Speaker, line: Line) -> Text:
+def per_and_when(speaker: Speaker, line: Line) -> Text:
     say, times = speaker.say, line.per
     if times is None:
         return when(speaker, line.condition)
-    if (value := speaker.named_value(times)) and value.type == "number":
-        noun = fold(value.name).split("_")[0]
+    if times.op is ABS and speaker.named_value(times.operands[0]):
+        template, times = Message("per point of {0}, above or below 0"), times.operands[0]
+    elif (value := speaker.named_value(times)) and value.type == "number":
+        noun = fold(shown_words(value)).split()[0]
         plural = noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
         template = Message("once for each of the {0}") if plural else Message("per point of {0}")
     else:
@@ -119,7 +138,7 @@ def _per_and_when(speaker: Speaker, line: Line) -> Text:
     return joined([say(template, speaker.number(times)), when(speaker, line.condition)], ", ")
 
 
-def _change(speaker: Speaker, line: Line, holder: Value) -> Text:
+def change(speaker: Speaker, line: Line, holder: Value) -> Text:
     """What a line does to the value that holds it."""
     say, amount = speaker.say, line.amount or line.change
     match line.verb:
@@ -129,7 +148,7 @@ def _change(speaker: Speaker, line: Line, holder: Value) -> Text:
         case "add":
             return speaker.number(amount, LOOSE)
         case "become":
-            return say("becomes {0}", _held(speaker, amount, holder.type))
+            return say("becomes {0}", held(speaker, amount, holder.type))
         case "up" | "down":
             say.used.add(STEPS)
             return speaker.by_count(_UP if line.verb == "up" else _DOWN, amount, precedence=SUM_OF_TERMS)
@@ -144,14 +163,14 @@ def _change(speaker: Speaker, line: Line, holder: Value) -> Text:
     return speaker.move(line.change.op, line.change)
 
 
-def _held(speaker: Speaker, node: Node, type_: Type, precedence: int = LOOSE) -> Text:
+def held(speaker: Speaker, node: Node, type_: Type, precedence: int = LOOSE) -> Text:
     """As a value of that type holds it."""
     return speaker.number(node, precedence) if type_ == "number" else speaker.value(node, precedence)
 
 
 def line_sentence(speaker: Speaker, line: Line, holder: Value) -> Text:
-    what = _change(speaker, line, holder)
-    return joined([what, _per_and_when(speaker, line)], " " if sum(len(run.text) for run in what) < 12 else ", ")
+    what = change(speaker, line, holder)
+    return joined([what, per_and_when(speaker, line)], " " if sum(len(run.text) for run in what) < 12 else ", ")
 
 
 def _lines(speaker: Speaker, lines: Sequence[Line], holder: Value) -> Grid:
@@ -160,9 +179,9 @@ def _lines(speaker: Speaker, lines: Sequence[Line], holder: Value) -> Grid:
         # A line that hangs on one value is read with that value's description.
         value = speaker.named_value(only) if (only := line.per or line.condition) else None
         hangs = value and value.kind in ("input", "let") and not (line.per and line.condition)
-        description = line.description or (value.description if value and hangs else "")
-        conditions = _per_and_when(speaker, line) or say("always")
-        rows.append((capital(_change(speaker, line, holder)), (*conditions, *aside(description))))
+        description = about(line) or (about(value) if value and hangs else "")
+        conditions = per_and_when(speaker, line) or say("always")
+        rows.append((capital(change(speaker, line, holder)), (*conditions, *aside(description))))
     return Grid((say("Dice") if holder.kind == "pool" else say(CHANGE), say(WHEN)), tuple(rows))
 
 
@@ -170,7 +189,7 @@ def start(speaker: Speaker, value: Value) -> Text:
     """What a value is before its lines."""
     say, node = speaker.say, value.start
     if value.kind == "ask" or node is None:
-        return _ask(speaker, value)
+        return question(speaker, value)
     if value.table:
         subjects = subject_names(speaker, value)
         if node.operands[0].op == "weighted":
@@ -190,7 +209,7 @@ def start(speaker: Speaker, value: Value) -> Text:
             return say("the dice of {0}, as they fell", speaker.value(node))
         return say("roll {0}", speaker.value(node)) if _written_out(node) else speaker.value(node)
     is_choice = value.lines and (bare(node).op == "if" or (node.type == "flag" and not speaker.named_value(node)))
-    text = _held(speaker, node, value.type, SUM_OF_TERMS if is_choice else LOOSE)
+    text = held(speaker, node, value.type, SUM_OF_TERMS if is_choice else LOOSE)
     if (dice := rolled(bare(node))) and (literal(dice.operands[0]) or 0) > 1:
         return say("roll {0} and add them up", text)
     return say("start from {0}", text) if value.lines else text
@@ -208,7 +227,7 @@ def step(speaker: Speaker, value: Value) -> tuple[Text, list[Block]]:
     if value.kind == "ask" or value.start is None:
         return opening, blocks
     if value.table:
-        answers = map(named, value.table.columns or (value.name,))
+        answers = map(named, value.table.columns) if value.table.columns else [called(value)]
         header = *map(capital, subject_names(speaker, value)), *answers
         blocks.append(Grid(header, tuple(table_rows(speaker, value))))
     if early := value.start.lines:
@@ -220,18 +239,18 @@ def step(speaker: Speaker, value: Value) -> tuple[Text, list[Block]]:
     elif value.lines:
         opening = say("{0}; then, in this order", opening) if value.lines[1:] else say("{0}; then", opening)
     blocks += [_lines(speaker, value.lines, value)] if value.lines else []
-    ending = say("{0}:", opening) if blocks and not value.description else say("{0}.", opening)
+    ending = say("{0}:", opening) if blocks and not meaning(value) else say("{0}.", opening)
     return (*ending, *aside(value.description)), blocks
 
 
-def _ask(speaker: Speaker, ask: Value) -> Text:
+def question(speaker: Speaker, ask: Value) -> Text:
     say, choices, conditions = speaker.say, allowed(speaker.say, ask), when(speaker, ask.condition)
-    question = say.quoted(plain(ask.description, "quoted"))
-    text = say("decide: {0} ({1}).", question, choices) if ask.description else say("decide: {0}.", choices)
+    asked = say.quoted(meaning(ask))
+    text = say("decide: {0} ({1}).", asked, choices) if meaning(ask) else say("decide: {0}.", choices)
     parts = [say("{0}, {1}", conditions, text) if conditions else text]
     if ask.start:
         otherwise = Message("In any other case: {0}.") if conditions else Message("If nobody decides: {0}.")
-        parts.append(say(otherwise, _held(speaker, ask.start, ask.type)))
+        parts.append(say(otherwise, held(speaker, ask.start, ask.type)))
     return joined(parts, " ")
 
 
@@ -242,9 +261,13 @@ def subject_names(speaker: Speaker, table: Value) -> list[Text]:
     return [
         speaker.say("{0}?", speaker.clause(each))
         if each.type == "flag" and (each.slot is None or each.written)
-        else _held(speaker, each, each.type)
+        else held(speaker, each, each.type)
         for each in table.start.operands[: table.table.subjects]
     ]
+
+
+def has_fixed_weights(table: Value) -> bool:
+    return bool(table.start and _weights(table.start.operands[0]))
 
 
 def _weights(subject: Node) -> list[int]:
@@ -275,10 +298,12 @@ def table_rows(speaker: Speaker, table: Value) -> list[tuple[Text, ...]]:
 def _answer(speaker: Speaker, answer: Node, type_: Type) -> Text:
     if isinstance(answer.op, Concat) or (answer.is_constant and answer.type == "text"):
         return speaker.wording(answer.operands or [answer])
-    return _held(speaker, answer, type_)
+    return held(speaker, answer, type_)
 
 
 def _stretch(say: Voice, low: int | None, high: int | None, type_: Type) -> Text:
+    if low is None and high == -1:
+        return say("less than {0}", say.number(0))
     if low is None:
         return say("any") if high is None else say("{0} or less", say.number(high))
     if high is None or low == high:
@@ -314,7 +339,7 @@ def effect_target(speaker: Speaker, effect: EffectLine) -> tuple[Text, Text, Val
     name, _, option = field.name.partition(".")
     entry = speaker.field(name, effect.rank)
     if option and not effect.rank:
-        entry = say("{0} ({1})", entry, named(option, "strong"))
+        entry = say("{0} ({1})", entry, say.option(option))
     return say("each of {0}", who) if effect.who.type.listed else who, entry, field
 
 

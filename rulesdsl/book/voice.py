@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
+from rulesdsl.errors import Source
 from rulesdsl.messages import Message, speaking
 from rulesdsl.messages.catalogue import translations
-from rulesdsl.model import Options, Type
+from rulesdsl.model import Options, Ruleset, Type, Value
+from rulesdsl.model.naming import Described, about, caption
 from rulesdsl.render.documents.blocks import Run, Style, Text
 from rulesdsl.render.odds.figures import chance_text, number_text
 from rulesdsl.words import fold, spoken
@@ -20,7 +22,12 @@ _CONTRACTIONS = {("de", "le"): "du", ("de", "les"): "des", ("à", "le"): "au", (
 
 
 class Voice:
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, ruleset: Ruleset, files: Sequence[Source] = ()) -> None:
+        self.ruleset = ruleset
+        self.ranks = {source: place for place, source in enumerate(files)}
+        """Of each file of the family: a fork's is above its parents'."""
+        self.settled: set[str] = set()
+        """The settings whose values it has given so far."""
         self.language = language
         self.french = language == "fr"
         self.used: set[Message | None] = set()
@@ -59,7 +66,7 @@ class Voice:
     def constant(self, held: Any, type_: Type) -> Text:
         """A value as a slot holds it."""
         if isinstance(type_, Options):
-            return named(type_.at(held).name, "strong")
+            return called(type_.at(held), "strong")
         if type_ == "flag":
             return self(Message("yes") if held else Message("no"))
         return self.quoted(plain(held, "quoted")) if type_ == "text" else self.number(held)
@@ -72,6 +79,23 @@ class Voice:
         with speaking(self.language):
             text = chance_text(chance)
         return plain(re.sub("(?<=[<>])", "\u00a0", text) if self.french else text)
+
+    def link(self, rule: str) -> Text:
+        found = self.ruleset.rules.get(rule)
+        return (Run(heading_words(found) if found else title_words(rule), "link", anchor(rule)),)
+
+    def declared(self, name: str, style: Style = "name") -> Text:
+        """A ladder, a choice, a sheet, a die or a deck."""
+        ruleset = self.ruleset
+        found = ruleset.types.get(name) or ruleset.sheets.get(name)
+        deck = ruleset.decks.get(name)
+        description = found.description if found else deck.description if deck else ruleset.die_descriptions.get(name)
+        return plain(caption(description or "").name or name_words(name), style)
+
+    def option(self, name: str) -> Text:
+        """Of whichever type has it."""
+        found = (each for type_ in self.ruleset.types.values() for each in type_.options if each.name == name)
+        return next((called(each, "strong") for each in found), named(name, "strong"))
 
     def quoted(self, text: Text) -> Text:
         return self(Message("“{0}”"), text)
@@ -110,8 +134,23 @@ def named(name: str, style: Style = "name") -> Text:
     return plain(name_words(name), style)
 
 
-def link(rule: str) -> Text:
-    return (Run(title_words(rule), "link", anchor(rule)),)
+def shown_words(thing: Described) -> str:
+    """As players know it. Of a value for each option, or a column, just the part before the dot."""
+    return caption(thing.description).name or name_words(thing.name.partition(".")[0])
+
+
+def heading_words(thing: Described) -> str:
+    return caption(thing.description).name or title_words(
+        thing.name.partition(".")[0] if isinstance(thing, Value) else thing.name
+    )
+
+
+def called(thing: Described, style: Style = "name") -> Text:
+    return plain(shown_words(thing), style)
+
+
+def meaning(thing: Described) -> Text:
+    return plain(about(thing), "quoted")
 
 
 def anchor(rule: str) -> str:
@@ -119,7 +158,7 @@ def anchor(rule: str) -> str:
 
 
 def aside(description: str | None) -> Text:
-    return plain((description or "").strip(), "aside")
+    return plain(caption(description or "").rest.strip(), "aside")
 
 
 def joined(items: Iterable[Text], between: str) -> Text:

@@ -19,7 +19,7 @@ from rulesdsl.forks import Family, merge
 from rulesdsl.forks.changes import LineChange, changes
 from rulesdsl.language.french import in_english
 from rulesdsl.limits import DEFAULT_LIMITS, Budget, Limits, Watch
-from rulesdsl.loader import compile_family
+from rulesdsl.loader import bundled, compile_family
 from rulesdsl.messages import Message
 from rulesdsl.model import Rule
 from rulesdsl.model.analysis import answers_of
@@ -79,7 +79,8 @@ def compare(
     old: Version, new: Version, rule: str | None = None, inputs: Mapping[str, Any] | None = None, watch: Watch = None
 ) -> Report:
     """With `inputs`, typed as for `odds`, compares one rule there. Without, finds where `rule` or each one differs."""
-    changed = tuple(changes(merge(old.family), merge(new.family)))
+    shelf = {each.source for side in (old, new) for each in side.family.lineage() if each.path in bundled().values()}
+    changed = tuple(changes(merge(old.family), merge(new.family), shelf))
     pairs, conser = _pair_rules(old.game, new.game, rule, bool(inputs)), HashConser()
     sheet_pairs = [] if rule or inputs else list(_pair_sheets(old.game, new.game))
     reports = []

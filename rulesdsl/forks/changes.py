@@ -1,12 +1,12 @@
 """From any two merged rulesets to the lines in which they differ, each with the rules that it can affect."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 from attrs import evolve
 
-from rulesdsl.errors import Span
+from rulesdsl.errors import Source, Span
 from rulesdsl.forks.derived_rules import as_derived
 from rulesdsl.forks.family import Merged
 from rulesdsl.forks.outline import Children, Key, KeyPath, children, dependencies, origin_of, own_line, title
@@ -46,10 +46,14 @@ class _Difference(NamedTuple):
     moved: bool
 
 
-def changes(old: Merged, new: Merged) -> list[LineChange]:
-    """In the order of the new ruleset. What a rule inherits through `from` is listed once, under its origin."""
+def changes(old: Merged, new: Merged, shelf: Collection[Source] = ()) -> list[LineChange]:
+    """In the order of the new ruleset. What a rule inherits through `from` is listed once, under its origin.
+
+    `shelf` holds the bundled files. Where one of them only words a line differently from somebody's copy, that is
+    a release's doing, and no change of theirs.
+    """
     before, after = children(old), children(new)
-    found = {each.path: each for each in _differences(before, after, (), "")}
+    found = {each.path: each for each in _differences(before, after, (), "") if not _is_reworded(each, shelf)}
     rules_of: dict[KeyPath, list[Key]] = {}
     for path in found:
         rules_of.setdefault(_origin_path(path, found, before, after), []).append(path[0])
@@ -83,6 +87,13 @@ def _differences(
             yield _Difference((*path, key), name, (new or before[key]).keyword, old, new, key in moved)
         if old and new and (old.body or new.body):
             yield from _differences(children(old), children(new), (*path, key), f"{name}.", new.is_scene)
+
+
+def _is_reworded(difference: _Difference, shelf: Collection[Source]) -> bool:
+    old, new = difference.old, difference.new
+    if not old or not new or difference.moved or new.span.source not in shelf or old.span.source in shelf:
+        return False
+    return evolve(own_line(old), description=new.description) == own_line(new) and set(old.rows) == set(new.rows)
 
 
 def _in_order(before: Children, after: Children) -> list[Key]:

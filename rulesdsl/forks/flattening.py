@@ -19,6 +19,7 @@ from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.statements import TYPES
 from rulesdsl.messages import Message, code, say, suggest
 from rulesdsl.messages.quoting import RuleLanguage, writing
+from rulesdsl.model.naming import name_alone
 from rulesdsl.syntax.formatting.layout import statements_text
 from rulesdsl.syntax.parser import parse
 from rulesdsl.syntax.tree import Call, Name, Row, Statement, own_expressions, parts
@@ -68,7 +69,7 @@ def _shown(family: Family, rule: str | None, merged: Merged) -> str:
     heading = Statement(keyword="ruleset", span=merged.span, name=name, description=merged.description or None)
     remarks = _Remarks(family, top)
     first = statements_text([heading])
-    rest = statements_text(statements, remarks.of)
+    rest = statements_text([*map(_truthful, statements)], remarks.of)
     lines = [*_provenance(family, top if rule else None), *_hidden_functions(merged)]
     provenance = "".join(f"# {printable(line)}\n" for line in lines)
     return "\n".join(filter(None, (first, provenance, rest)))
@@ -100,6 +101,14 @@ def _reordered(statement: Statement) -> Statement:
         body = sorted(map(_reordered, statement.body), key=_rank)
         return evolve(statement, body=tuple(body))
     return evolve(statement, rows=in_reading_order(statement.rows)) if statement.rows else statement
+
+
+def _truthful(statement: Statement) -> Statement:
+    """Written out in one file, a line would make its own the description of the line that it replaced."""
+    if statement.keyword == "line" and statement.outdated and not statement.verb:
+        return evolve(statement, description=name_alone(statement.description or "") or None)
+    is_holder = any(each.outdated for each in _statements(statement.body))
+    return evolve(statement, body=tuple(map(_truthful, statement.body))) if is_holder else statement
 
 
 def _rank(statement: Statement) -> int:

@@ -156,3 +156,31 @@ def front_matter(lines: Sequence[str]) -> int:
             if line.startswith(("```", "~~~")):
                 break
     return 0
+
+
+class CodeBlock(NamedTuple):
+    """A fenced block of a note, of rules or of anything else."""
+
+    first: int
+    last: int
+    """The numbers of its lines, with those of its fences."""
+    is_rules: bool
+    opening: str
+    """What stands before its first fence."""
+    margin: str
+    unclosed: str
+    """The fence that it lacks, if the note or its quote ends first."""
+
+
+def code_blocks(source: Source) -> list[CodeBlock]:
+    """Of a note whose rules have been read."""
+    start = front_matter(source.lines)
+    lines = [""] * start + list(source.lines[start:])
+    found = []
+    for at, block in _leaf_blocks(lines, source).items():
+        if block.type == "fence" and block.map:
+            column, end = lines[at].index(block.markup), min(block.map[1], len(lines))
+            unclosed = block.markup * (block.map[1] - at == 1 + block.content.count("\n"))
+            margin = _fence(lines, at, column, "").margin
+            found.append(CodeBlock(at + 1, end, bool(_OPENING.match(lines[at])), lines[at][:column], margin, unclosed))
+    return found

@@ -278,6 +278,8 @@ class Statement:
     columns: tuple[Column, ...] = ()
     cards: tuple[Cards, ...] = ()
     description: str | None = None
+    outdated: bool = field(default=False, eq=False)
+    """Once merged: its description was written for the formula that it replaces."""
     body: tuple["Statement", ...] = ()
     rows: tuple[Row, ...] = ()
     broken: bool = False

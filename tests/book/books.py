@@ -1,8 +1,8 @@
 """Books of small rulesets, as plain sentences."""
 
-from rulesdsl.book.contents import rulebook
+from rulesdsl.book.contents import reference
 from rulesdsl.loader import family_of_text
-from rulesdsl.render.documents.blocks import Bullets, Grid, Heading
+from rulesdsl.render.documents.blocks import Bullets, Grid, Heading, Prose, flattened
 
 HOSTILE = (
     "<script>alert(1)</script> <b>x</b> &amp; [a](b) ![c](d) [[wiki]] ![[embed]] a|b $x$ #tag %%hide%% ==mark== "
@@ -10,8 +10,8 @@ HOSTILE = (
 )
 
 
-def book(text, language="en", **options):
-    return rulebook(family_of_text(text, "game.rules"), language, **options)
+def book(text, language="en", kind=reference, **options):
+    return kind(family_of_text(text, "game.rules"), language, **options)
 
 
 def flat(text):
@@ -21,7 +21,7 @@ def flat(text):
 def lines(document):
     """A heading, a paragraph, an item or a row a line."""
     found = []
-    for block in document.blocks:
+    for block in (each for each in flattened(document.blocks) if not isinstance(each, Prose)):
         if isinstance(block, Heading):
             found.append(f"{'#' * block.level} {block.text}")
         elif isinstance(block, Grid):

@@ -71,6 +71,14 @@ def test_what_must_not_be_written(call):
     assert {each.name: each.read_text() for each in Path().iterdir() if not each.is_symlink()} == FILES
 
 
+def test_three_books():
+    assert "from 0 to 1" in run("book game.rules --full").stdout
+    assert "from 0 to 1" not in run("book game.rules").stdout
+    assert "%" in run("book game.rules").stdout and "%" not in run("book game.rules --brief").stdout
+    done = run("book game.rules --brief --full")
+    assert done.exit_code == 2 and "two different books" in done.stderr
+
+
 def test_broken_rules_leave_the_last_book_alone():
     Path("broken.rules").write_text("rule a\n  result nothing\n")
     Path("book.md").write_text("an earlier book")

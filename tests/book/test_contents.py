@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from rulesdsl.book.contents import rulebook
+from rulesdsl.book.contents import reference
 from rulesdsl.loader import bundled, compile_family, read_family
 from rulesdsl.render.documents.blocks import Grid, Heading
 from rulesdsl.render.documents.markdown import markdown_text
@@ -13,7 +13,7 @@ from tests.engine.generated import rule_text
 
 
 def bundled_book(name, language="en"):
-    return rulebook(read_family(name), language)
+    return reference(read_family(name), language)
 
 
 @pytest.mark.parametrize("name", bundled())
@@ -44,7 +44,7 @@ def test_a_pool_game_can_be_played_from_its_chapter():
     found = chapter(bundled_book("impact"), "Action")
     assert "1. Réserve: take 1D6, adjust as follows, then roll:" in found
     assert "4 or 5 | Mitigé" in found
-    assert "Becomes Critique | if at least 2 dice among réserve and éclat show 6" in found
+    assert "Becomes Critique | if at least 2 dice among réserve and éclat show 6 — Deux 6" in "\n".join(found)
     assert (
         "Goes down one step | if the highest die in défi is at least seuil défi, unless the result is Critique" in found
     )
@@ -61,7 +61,7 @@ def test_a_derived_rule_points_to_where_each_shared_step_is_written_out():
     document = bundled_book("destin")
     found = chapter(document, "Épreuve")
     assert found[found.index("### Steps") + 1 : found.index("### Odds")] == [
-        "1. Trait: qui’s valeur (according to avec).",
+        "1. Trait: qui’s valeur (according to avec). — Sa valeur actuelle, blessures déduites.",
         "2–4. Net, Dés, Score: as for Jet.",
         "5–6. Niveau, Result: as for Test.",
     ]
@@ -79,7 +79,9 @@ def test_sheets_asks_and_effects():
     assert "confus | if valeur (mental) is at most 0 | N'a plus les idées en place." in lines(document)
     found = chapter(document, "Frapper")
     assert "Only if qui is not cible. Otherwise: “On ne s'attaque pas soi-même.”" in found
-    assert "cible | agonisant | tick the box | if the result is Blessure mortelle" in found
+    assert (
+        "cible | agonisant | tick the box | if the result is Blessure mortelle — La cible inscrit sa blessure." in found
+    )
     assert any("decide: “Quel trait la cible sacrifie-t-elle ?” (physique, mental or social)" in each for each in found)
 
 
@@ -89,7 +91,7 @@ def test_a_fork_opens_with_what_it_changes():
         "Attaque › dégâts | 3 to 5 gives Blessure grave | 3 or 4 gives Blessure grave; 5 gives Blessure mortelle"
         in found
     )
-    assert "Jet › dés | – | Reroll once each die that shows 1, if panache (line 2 of 4)" in found
+    assert "Jet › dés | – | Reroll once each die that shows 1, if panache (line 2 of 4) — Avec" in "\n".join(found)
     assert "Compared with Impact catastrophe:" in lines(bundled_book("impact_sans_merci"))
 
 
@@ -142,7 +144,7 @@ rule second
 def test_each_kind_of_change(tmp_path, fork, expected):
     (tmp_path / "parent.rules").write_text(PARENT)
     (tmp_path / "fork.rules").write_text(f'extends "parent.rules"\n{fork}\n')
-    document = rulebook(read_family(tmp_path / "fork.rules"))
+    document = reference(read_family(tmp_path / "fork.rules"))
     assert expected in chapter(document, "What this version changes")
     assert markdown_text(document).startswith("# Fork\n")
 
@@ -150,7 +152,7 @@ def test_each_kind_of_change(tmp_path, fork, expected):
 def test_a_parent_that_only_compiles_once_mended(tmp_path):
     (tmp_path / "parent.rules").write_text("rule a\n  result d6 + bonus\n")
     (tmp_path / "fork.rules").write_text('extends "parent.rules"\namend a\n  replace result d6\n')
-    assert "A › Result | as in the original | 1D6" in lines(rulebook(read_family(tmp_path / "fork.rules")))
+    assert "A › Result | as in the original | 1D6" in lines(reference(read_family(tmp_path / "fork.rules")))
 
 
 @pytest.mark.parametrize(

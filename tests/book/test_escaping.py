@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
+from rulesdsl.book.contents import aid, reference, rulebook
 from rulesdsl.render.documents.markdown import markdown_text
 from rulesdsl.render.documents.page import page_text
 from tests.book.books import HOSTILE, book
@@ -11,8 +12,10 @@ from tests.book.books import HOSTILE, book
 OWN_TAGS = {"h1", "h2", "h3", "p", "ul", "li", "em", "strong", "table", "thead", "tbody", "tr", "th", "td"}
 
 
-def everywhere(text):
-    return book(f"""
+def everywhere(text, kind=reference):
+    return book(
+        kind=kind,
+        text=f"""
 ruleset game "{text}"
 ladder grade
   Good: "{text}"
@@ -31,7 +34,8 @@ rule _a_ "{text}"
   ask sure: flag "{text}"
   note say: "{text}"
   effect pay: who.luck -= 1 "{text}"
-""")
+""",
+    )
 
 
 class Reading(HTMLParser):
@@ -78,8 +82,18 @@ def test_a_page_shows_text_as_it_is_and_needs_nothing_else():
     assert found.text.count(HOSTILE) == 16
 
 
+@pytest.mark.parametrize("kind", [rulebook, aid])
+def test_names_and_descriptions_stay_text_for_players(kind):
+    name = HOSTILE.replace("*", "")
+    document = everywhere(f"**{name}** {HOSTILE}", kind)
+    for found in (rendered(document), Reading(page_text(document))):
+        assert found.tags <= OWN_TAGS | {"html", "head", "meta", "title", "style", "body", "div", "span"}
+        assert not found.links
+        assert found.text.count(name) >= 5 and found.text.count(HOSTILE) >= 5
+
+
 @pytest.mark.parametrize("write", [markdown_text, page_text])
 def test_control_characters_become_a_visible_mark(write):
     document = book("rule a\nresult 1\n")._replace(title="a\x1b[31m\x00\u202e\nb")
     assert "a\ufffd" in write(document)
-    assert not re.search("[\x00\x1b\u202e]|\nb", write(document).replace("\nbody", ""))
+    assert not re.search("[\x00\x1b\u202e]|\nb", write(document).rpartition("</style>")[2])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulesdsl.book.contents import rulebook
+from rulesdsl.book.contents import reference
 from rulesdsl.loader import read_family
 from tests.book.books import book, chapter, lines
 
@@ -107,7 +107,7 @@ def test_what_a_fork_changes(tmp_path):
         'extends "duel.rules"\namend duel\n  add effect bleed after hit: goblin -= 1\n  add blow.luck: +1 if hero < 3\n'
         "  replace track goblin: 0..30 = 9\n  replace until hero = 0\n  remove at most\n  remove report rounds\n"
     )
-    assert lines(rulebook(read_family(tmp_path / "grim.rules")))[4:9] == [
+    assert lines(reference(read_family(tmp_path / "grim.rules")))[4:9] == [
         "Duel › goblin | From 0 to 30 (at the start: 2D4) — Its hit points. | "
         "From 0 to 30 (at the start: 9) — Its hit points.",
         "Duel › blow | – | +1 if hero is less than 3",
@@ -121,7 +121,7 @@ def test_a_value_that_is_moved_within_the_round_is_a_change(tmp_path):
     (tmp_path / "storm.rules").write_text(STORM)
     moved = "  remove play more\n  add play more before go: swing(who = who) unless who.down\n"
     (tmp_path / "late.rules").write_text(f'extends "storm.rules"\namend storm\n{moved}')
-    _, before, now = lines(rulebook(read_family(tmp_path / "late.rules"), steps=0))[5].split(" | ")
+    _, before, now = lines(reference(read_family(tmp_path / "late.rules"), steps=0))[5].split(" | ")
     assert before.endswith("(step 3 of 5 in the round)") and now.endswith("(step 1 of 5 in the round)")
 
 

@@ -16,6 +16,7 @@ from rulesdsl.messages.quoting import writing
 from rulesdsl.model import DICE, Line, Node, Options, Type, Value
 from rulesdsl.model.analysis import rolls, traits
 from rulesdsl.model.builders import clamped, slot
+from rulesdsl.model.naming import name_alone
 from rulesdsl.model.nodes import Add, Draw, Gather, Multiply, RollDice, Rolls
 from rulesdsl.model.types import has_dice, is_ladder
 from rulesdsl.syntax.formatting.printer import change_text
@@ -45,9 +46,10 @@ def _line(scope: Scope, line: Statement, change: Change, changed: _Changed) -> L
         cause = Message("`per` repeats a `+`, `-`, `up` or `down` change, and can't repeat `{verb}`.", verb=change.verb)
         scope.faults.mismatch(line.per.span, cause, Message("Take `per` away, and work it into the amount instead."))
     condition = scope.condition(line)
+    description = (name_alone if line.outdated else str)(line.description or "")
     with writing(line.span.source.language):
         text = change_text(line)
-    return Line(line.text, change.verb, *changed, condition, text, line.description or "", line.span)
+    return Line(line.text, change.verb, *changed, condition, text, description, line.span)
 
 
 def _refuse(

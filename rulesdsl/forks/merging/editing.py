@@ -311,7 +311,7 @@ def _replaced(old: Statement, new: Statement) -> Statement:
     if new.keyword in TYPED:
         kind = new.type or old.type
         keeps_value = old.keyword in TYPED and _alike(old.type, kind)
-    return evolve(
+    merged = evolve(
         new,
         verb="",
         block=None,
@@ -333,6 +333,10 @@ def _replaced(old: Statement, new: Statement) -> Statement:
         description=old.description if new.description is None else new.description,
         body=old.body if keeps_inner(old, new) else new.body,
     )
+    is_formula = old.keyword in (*WITH_LINES, "table", "line", "effect", "note", "play")
+    if new.description is None and (is_formula or (old.keyword == "ask" and not same)):
+        return evolve(merged, outdated=old.outdated or merged != old)
+    return merged
 
 
 def keeps_inner(old: Statement, new: Statement) -> bool:

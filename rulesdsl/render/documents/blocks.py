@@ -1,6 +1,6 @@
-"""What a document is made of. All text here is plain: whoever writes the document out escapes it."""
+"""What a document is made of. Its text is plain: whoever writes the document out escapes it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -22,6 +22,8 @@ class Heading(NamedTuple):
     level: int
     text: str
     anchor: str = ""
+    is_written: bool = False
+    """The note has this heading already, so it only gives links their target."""
 
 
 class Paragraph(NamedTuple):
@@ -42,13 +44,41 @@ class Grid(NamedTuple):
     """By row and column, the chances that a page may shade."""
 
 
-Block = Heading | Paragraph | Bullets | Grid
+class Inset(NamedTuple):
+    """What stands in a note in the place of a `rules` block."""
+
+    opening: str
+    """What comes before the block on its first line: indentation, a list's bullet, the `> ` of a callout."""
+    margin: str
+    """And on the others."""
+    blocks: "tuple[Block, ...]"
+
+
+class Prose(NamedTuple):
+    """A note as its author wrote it, a line or an inset at a time. Unlike all other text here, it is Markdown."""
+
+    lines: tuple[str | Inset, ...]
+    name: str
+    """The note's, by which wikilinks know it."""
+
+
+Block = Heading | Paragraph | Bullets | Grid | Prose
 
 
 class Document(NamedTuple):
     title: str
     language: str
     blocks: tuple[Block, ...]
+    layout: Literal["book", "note", "aid"] = "book"
+    """A `note` opens with a title of its own. An `aid` is set small, to fit one page."""
+
+
+def flattened(blocks: Iterable[Block]) -> Iterator[Block]:
+    """With those that are set in a note after it."""
+    for block in blocks:
+        yield block
+        for line in block.lines if isinstance(block, Prose) else ():
+            yield from line.blocks if isinstance(line, Inset) else ()
 
 
 def merged(text: Text) -> list[Run]:
