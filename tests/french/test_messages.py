@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rulesdsl
-from rulesdsl.language.french import ENGLISH_WORDS, FRENCH
+from rulesdsl.language.french import ENGLISH_WORDS, FRENCH, RESERVED_KEYS, SPELLINGS
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.keywords import EXAMPLE_CALLS, KEYWORDS
 from rulesdsl.language.moves import MOVES
@@ -14,6 +14,7 @@ from rulesdsl.language.statements import BY_WORD, STATEMENTS, model_line
 from rulesdsl.linter.lint import LESSONS
 from rulesdsl.messages import Message, Term, code, speaking
 from rulesdsl.syntax.parser import parse
+from rulesdsl.words import fold
 from tests.cli.calling import run, write
 
 ONLY_ENGLISH = {word for word in ENGLISH_WORDS if FRENCH.word(word) != word} - {"scene", "more", "less"}
@@ -144,3 +145,13 @@ def test_a_lesson_holds_in_french(key):
         assert [each.code for each in rulesdsl.lint(write(path, lesson.bad))] == [key]
         assert not rulesdsl.lint(write(path, lesson.good))
     assert lesson.good.strip().split("\n")[0] in run(f"explain {key} --lang fr").stdout
+
+
+def test_the_manual_has_every_word():
+    page = (Path(__file__).parent.parent.parent / "docs" / "keywords.md").read_text(encoding="utf-8")
+    cells = [cell.strip() for row in re.findall(r"(?m)^\|( `.*)\|$", page) for cell in row.split("|")]
+    listed = {english.strip("`"): french for english, french in zip(cells[::2], cells[1::2], strict=True) if english}
+    for english, french in listed.items():
+        assert french == ", ".join(f"`{each}`" for each in SPELLINGS.get(english) or [FRENCH.rewritten(english)])
+    assert set(" ".join(listed).split()) >= set(" ".join(SPELLINGS).split())
+    assert set(map(fold, re.search("reserves `(.*?)`", page)[1].split())) == set(RESERVED_KEYS)
