@@ -63,8 +63,11 @@ def read_family(name_or_path: str | os.PathLike[str], limits: Limits = DEFAULT_L
 
 def family_of_text(text: str, path: str = "<text>", limits: Limits = DEFAULT_LIMITS, files: Files = DISK) -> Family:
     """As `read_family`, for a text that stands in for the file at `path`."""
-    place = _Location(files.real(path), path, path)
-    family = _FamilyReader(limits, files).family(place, _parsed(text, place, limits))
+    check_size(text, path, limits)
+    file = parse(text, path, limits)
+    if path == "<text>" and all(each.keyword != "extends" for each in file.statements):
+        return Family(file, argument=path)  # The disk is not asked where it would be.
+    family = _FamilyReader(limits, files).family(_Location(files.real(path), path, path), file)
     return evolve(family, path=None) if path == "<text>" else family
 
 

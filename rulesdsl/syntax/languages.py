@@ -17,7 +17,8 @@ from rulesdsl.words import fold
 _FIRST_WORD = re.compile(r"\s*+(\w++)(?!\s*:)")
 _WORDS = re.compile(r"(?<![\w!])(?![dD][0-9%(])[^\W\d][\w\u0300-\u036f]*")
 _COMMON = {"result", *FUNCTIONS}
-_ONLY_ENGLISH = {*BY_WORD, *VERBS} - {"scene", "table", "note"}
+_IN_BOTH = {"scene", "table", "note"}
+_ONLY_ENGLISH = {*BY_WORD, *VERBS} - _IN_BOTH
 
 
 def in_its_language(source: Source, otherwise: RuleLanguage = ENGLISH) -> Source:
@@ -45,6 +46,8 @@ def _language(source: Source) -> RuleLanguage | None:
                 word = line[slice(*found.span(1))]
                 if fold(word) in _ONLY_ENGLISH:
                     return ENGLISH
+                if word.lower() in _IN_BOTH:
+                    continue
                 from rulesdsl.language.french import FRENCH
                 from rulesdsl.syntax.french import is_french
 

@@ -26,9 +26,10 @@ class Name:
     span: Span = field(eq=False)
     is_builtin: bool = field(default=False, eq=False)
     """It was found to be a word of the language, and its text is the English one. English files leave that open."""
+    key: str = field(init=False, eq=False, repr=False)
 
-    @property
-    def key(self) -> str:
+    @key.default
+    def _key(self) -> str:
         return fold(self.text)
 
 

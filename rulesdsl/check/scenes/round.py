@@ -77,7 +77,8 @@ class RoundScope(StageScope):
 
     def _until(self, until: Statement, ending: Mapping[str, Statement]) -> Node:
         self.diceless, first = ENDED, len(self.slots)
-        needed = {key: ending[key] for key in ending if key in needed_by(self, until, ending)}
+        read = needed_by(self, until, ending)
+        needed = {key: ending[key] for key in ending if key in read}
         for key in work_order(self, needed):
             worked_value(self, needed[key], "let", needed[key].text)
         condition = self.typed(until.value, "flag", Term("until")) if until.value else unknown(until.span)

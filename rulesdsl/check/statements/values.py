@@ -43,10 +43,11 @@ def _uses(scope: Scope, statements: Mapping[str, Statement]) -> dict[str, list[s
             else:
                 late += own_expressions(line)
         index, uses[key] = statement.per.key if isinstance(statement.per, Name) else "", []
-        for exprs, so_far in ((early, ""), (late, key)):
-            for span, part in ((None, exprs), *((each.span, [each.value]) for each in _braces(exprs))):
-                read = (used for used in _keys_read(scope, part, index) if used != so_far)
-                keys = [used for used in read if used in statements and used not in scope.clashes]
+        for exprs, so_far in ((early, ""), (late, key)) if late else ((early, ""),):
+            outside = list(parts(exprs, braces=False))
+            for span, found in ((None, outside), *[(it.span, parts([it.value], False)) for it in _braces(outside)]):
+                read = _keys_read(scope, found, index)
+                keys = [used for used in read if used in statements and used != so_far and used not in scope.clashes]
                 if span:
                     in_braces.append((key, span, keys))
                 else:
@@ -64,14 +65,15 @@ def _uses(scope: Scope, statements: Mapping[str, Statement]) -> dict[str, list[s
     return uses
 
 
-def _braces(exprs: Iterable[Expr | None]) -> Iterator[Braces]:
-    templates = (each for each in parts(exprs) if isinstance(each, Template))
+def _braces(exprs: Iterable[Expr]) -> Iterator[Braces]:
+    """Those of the texts among these, however deep."""
+    templates = (it for it in parts([each for each in exprs if isinstance(each, Template)]) if isinstance(it, Template))
     return (piece for template in templates for piece in template.pieces if isinstance(piece, Braces))
 
 
-def _keys_read(scope: Scope, exprs: Iterable[Expr | None], index: str) -> Iterator[str]:
+def _keys_read(scope: Scope, exprs: Iterable[Expr], index: str) -> Iterator[str]:
     no_values: set[int] = set()
-    for expr in parts(exprs, braces=False):
+    for expr in exprs:
         if isinstance(expr, Name):
             if scope.means_value(expr) and expr.key != index and id(expr) not in no_values:
                 yield expr.key

@@ -195,7 +195,7 @@ class _Merger:
                     statement = evolve(statement, rows=rows)
                 if entry.inner_edits:
                     statement = self._amended_table(entry, revision, statement, owners, scope)
-        entry.final = revision._replace(statement=statement)
+        entry.final = revision if statement is revision.statement else revision._replace(statement=statement)
         return entry.final
 
     def _report_conflict(self, entry: History, owners: Owners) -> bool:

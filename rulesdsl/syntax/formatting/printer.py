@@ -327,10 +327,15 @@ def _call(call: Call, avoid: str) -> str:
         compares = arguments and function in COMPARING_FUNCTIONS and not call.arguments[0][0]
         if name:
             text = f"{name.text} = {text}"
-        elif function not in RESERVED_FUNCTIONS and not compares and re.match(r"[^\s(\[]+ = ", text):
+        elif function not in RESERVED_FUNCTIONS and not compares and _starts_as_an_argument(text):
             text = f"({text})"  # Or it would name an argument.
         arguments.append(text)
     return f"{_name(call.name)}({', '.join(arguments)})"
+
+
+def _starts_as_an_argument(text: str) -> bool:
+    name, equals, _ = text.partition(" = ")
+    return bool(name and equals) and not any(each.isspace() or each in "([" for each in name)
 
 
 def _dice(dice: Dice, avoid: str) -> str:
