@@ -20,6 +20,7 @@ from rulesdsl.language.statements import TYPES
 from rulesdsl.messages import Message, code, say, suggest
 from rulesdsl.messages.quoting import RuleLanguage, writing
 from rulesdsl.model.naming import name_alone
+from rulesdsl.syntax.builtins import function_named
 from rulesdsl.syntax.formatting.layout import statements_text
 from rulesdsl.syntax.parser import parse
 from rulesdsl.syntax.tree import Call, Name, Row, Statement, own_expressions, parts
@@ -40,7 +41,8 @@ def show_text(
     if merged.errors:
         raise RulesError(*merged.errors)
     used = list(dict.fromkeys(each.source.language for each in reversed(family.lineage())))
-    if len(used) == 1 and language in (None, *used):
+    hides_pairs = any(function_named(key, used[0]) == "pairs" for keys in merged.later_rules.values() for key in keys)
+    if len(used) == 1 and language in (None, *used) and not hides_pairs:
         with writing(used[0]):
             return _shown(family, rule, merged)
     merged = evolve(merged, statements=tuple(marked(merged.statements, merged)))

@@ -16,7 +16,7 @@ from rulesdsl.language.keywords import EXAMPLE_CALLS
 from rulesdsl.language.statements import VALUES
 from rulesdsl.messages import Term
 from rulesdsl.messages.quoting import ENGLISH, RuleLanguage
-from rulesdsl.syntax.tree import Braces, Call, Expr, Given, Name, Statement, parts
+from rulesdsl.syntax.tree import Braces, Call, Expr, Given, Name, Operation, Statement, parts
 
 T = TypeVar("T")
 CALLABLE = {*FUNCTIONS, *EXAMPLE_CALLS, FACES.name}
@@ -130,6 +130,9 @@ class _Marker(NamedTuple):
             could_be_function = not arguments or (function == "pairs" and len(arguments) == 1)
             if not (could_be_function and name.key in self.known.later_rules.get(name.span.source, ())):
                 function = ""
+            elif arguments and (label := arguments[0][0]):
+                # Written out beside the fork's rule of that name, `pairs(a = b)` would call it.
+                arguments = ((None, Operation("=", (label, arguments[0][1]), label.span.to(arguments[0][1].span))),)
         later = self._replace(words=(*self.words, "it")) if function == EACH.name else self
         marked = tuple((label, (later if at else self).marked(value)) for at, (label, value) in enumerate(arguments))
         return Call(Name(Term(function), name.span, is_builtin=True) if function else name, marked, call.span)

@@ -10,6 +10,7 @@ import pytest
 
 import rulesdsl
 from rulesdsl.limits import Budget
+from tests.cli.calling import run
 
 SUITS = "choice suit: spades, hearts, diamonds, clubs\ndeck cards: 2..14 per suit\n"
 
@@ -188,3 +189,18 @@ def test_hopeless_workings_of_a_hand_are_refused_before_the_budget_is_spent(monk
 )
 def test_a_roll_tells_the_dice_that_are_left_from_those_that_they_met(text, told):
     assert told in str(rulesdsl.dice(text).roll(dice={"result": [5, 1, 2, 3, 1]}))
+
+
+def test_show_keeps_a_parent_s_pairs_apart_from_a_fork_s_rule_of_that_name(tmp_path):
+    (tmp_path / "a.rules").write_text("rule r\n  pool a = 2d4\n  pool b = 2d4\n  result count(pairs(a = b))\n")
+    (fork := tmp_path / "b.rules").write_text(
+        'extends "a.rules"\nrule pairs\n  input a: 0..3\n  result a\nrule mine\n  result pairs(a = 2)\n'
+    )
+    shown = rulesdsl.loads(run("show", str(fork)).stdout)
+    assert shown["r"].odds() == rulesdsl.load(tmp_path / "a.rules")["r"].odds()
+    assert shown["mine"].odds() == {2: 1}
+
+
+@pytest.mark.parametrize("dice", ["count(pairs(3d6>2d6))", "count(pairs(3d6=3d6))", "3d6>2d6"])
+def test_dice_against_dice_are_no_other_roller_s_count(dice):
+    assert run("odds", dice).stderr == ""

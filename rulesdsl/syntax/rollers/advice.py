@@ -175,7 +175,7 @@ def _top(dice: Dice) -> int | None:
 
 def _looks_counted(dice: Dice, text: str) -> bool:
     """Whether the comparison that touches these dice has a number that one of them can show, and may not be ours."""
-    sign = re.match("([<>=!≤≥]+)(-?[0-9]+)", text[dice.span.end_column - 1 :])
+    sign = re.match("([<>=!≤≥]+)(-?[0-9]+)(?![0-9]*[dD][0-9%fF(])", text[dice.span.end_column - 1 :])
     verbs = {each.verb for each in dice.suffixes}
     if not sign or (int(sign[2]) > (_top(dice) or 0) and "compound" not in verbs):
         return False
