@@ -16,7 +16,7 @@ from rulesdsl.model.naming import Names
 from rulesdsl.model.sheets import SHEET_RULE
 from rulesdsl.render.diagnostics.data import diagnostic_data
 from rulesdsl.render.odds import figures
-from rulesdsl.render.odds.chart import Case, chart_of
+from rulesdsl.render.odds.chart import Case, Labeller, chart_of
 from rulesdsl.render.odds.tables import NEVER
 from rulesdsl.render.odds.text import shortened
 from rulesdsl.render.text import PLAIN, Cell, Pen, clipped, columns, each_of, inputs_text, value_text
@@ -206,7 +206,11 @@ def _rows(shifts: Shifts) -> Iterator[tuple[str, Fraction, Fraction]]:
         return
     absent = str(_ABSENT.get(shifts.subject.kind, Message("(none)")))
     for value, old, new in shifts.for_people:
-        yield absent if value is None else value_text(value, shifts.type), old, new
+        yield absent if value is None else shift_label(shifts, value), old, new
+
+
+def shift_label(shifts: Shifts, value: Plain, label: Labeller = value_text) -> str:
+    return say("asked") if shifts.subject.kind == "ask" else label(value, shifts.type)
 
 
 def _verdicts(pen: Pen, rules: Sequence[RuleReport]) -> Iterator[str]:

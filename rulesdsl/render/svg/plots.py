@@ -12,7 +12,7 @@ from rulesdsl.engine.values import Shown, written
 from rulesdsl.messages import Message, Plural, captioned, listing, say, verbatim
 from rulesdsl.model import Plain, Type
 from rulesdsl.model.naming import Names
-from rulesdsl.render.diffs import old_and_new, subject_name
+from rulesdsl.render.diffs import old_and_new, shift_label, subject_name
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import NO_ODDS, Case, Chart, Outcome, survey_chart
 from rulesdsl.render.odds.text import conditions, footnotes
@@ -220,7 +220,9 @@ def _contrasted(subject: str, pairs: Sequence[tuple[Comparison, Shifts]], names:
         problems = comparison.old_problem, comparison.new_problem
         for weights, problem, label in zip(old_and_new(each, key), problems, (say("old"), say("new")), strict=True):
             cases.append(Case(NO_ODDS if problem else weights, problem, label, group))
-    texts = {key(value): say("(none)") if value is None else _label(value, type_) for value in values}
+    texts = {
+        key(value): say("(none)") if value is None else shift_label(pairs[0][1], value, _label) for value in values
+    }
     # Outcomes that only the old ladder has come last.
     ordered = dict.fromkeys([] if len(kinds) > 1 else figures.in_order(texts, type_)) | texts
     outcomes = [Outcome(texts[value], [value]) for value in ordered]
