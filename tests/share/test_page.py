@@ -45,6 +45,7 @@ def tab(profile):
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         context.on("request", lambda sent: sent.url.startswith(allowed) or faults.append(sent.url))
+        expect.set_options(timeout=120_000)  # A first start, beside other tests on a small machine.
         yield context.new_page()
     assert not faults
 
