@@ -84,8 +84,8 @@ class Diagnostic:
 
     def __attrs_post_init__(self) -> None:
         """So that a fix works when it is pasted into the file, whatever the language that is spoken."""
-        language = self.span.source.language if self.span else ENGLISH
-        if language is not ENGLISH or getattr(self.fix, "quotes", None):
+        language = self.span.source.language if self.span else None
+        if language and (language is not ENGLISH or getattr(self.cause, "quotes", None)):
             for part in ("cause", "fix"):
                 object.__setattr__(self, part, getattr(self, part).quoting(language))
             related = tuple(Related(each.span, each.label.quoting(language)) for each in self.related)

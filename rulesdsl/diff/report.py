@@ -14,10 +14,10 @@ from rulesdsl.engine.examples import try_example
 from rulesdsl.engine.inputs import Situation, name_key
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.sweep.axes import size, swept
+from rulesdsl.engine.values import in_english
 from rulesdsl.errors import Diagnostic, RulesError, Span
 from rulesdsl.forks import Family, merge
 from rulesdsl.forks.changes import LineChange, changes
-from rulesdsl.language.french import in_english
 from rulesdsl.limits import DEFAULT_LIMITS, Budget, Limits, Watch
 from rulesdsl.loader import bundled, compile_family
 from rulesdsl.messages import Message

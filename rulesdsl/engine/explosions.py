@@ -17,7 +17,8 @@ from rulesdsl.engine.odds import SeriesRoller
 from rulesdsl.engine.rollers import Faces
 from rulesdsl.errors import RulesError, Span
 from rulesdsl.language import moves
-from rulesdsl.messages import Message, Plural, Term
+from rulesdsl.messages import Message, Plural
+from rulesdsl.messages.quoting import RuleLanguage
 from rulesdsl.model import Node, Rule, Ruleset, Value, nodes
 from rulesdsl.model.analysis import expressions, slots_read, walk
 from rulesdsl.model.cards import entered
@@ -36,6 +37,7 @@ class ExplosionSite(NamedTuple):
     is_line: bool
     is_blind: bool
     """Nothing looks at the dice before they explode, so their first faces can be taken as still to be rolled."""
+    language: RuleLanguage
 
 
 class Fuse(NamedTuple):
@@ -72,7 +74,7 @@ class BoundReached(NamedTuple):
         fix = Message("To raise the bound, end the `{word}` line with `up to {times} times`.")
         if not self.site.is_line:
             fix = Message("To raise the bound, use a pool with a line `{word} …` that ends in `up to {times} times`.")
-        return fix.given(word=Term(self.site.word), times=self.enough or "N")
+        return fix.given(word=self.site.word, times=self.enough or "N").quoting(self.site.language)
 
 
 def often_cut_short(situations: Sequence[Situation], faces: Faces) -> tuple[int, BoundReached] | None:
@@ -90,7 +92,10 @@ def _sites(ruleset: Ruleset, rule: Rule) -> Iterator[tuple[Span, ExplosionSite]]
             for node in (node for root in expressions(value) for node in walk(root)):
                 if isinstance(node.op, moves.Move) and node.op.kind in ("explode", "compound"):
                     is_line = any(line.change is node for line in value.lines)
-                    yield node.span, ExplosionSite(node.op.name, is_line, _is_blind(node, value))
+                    yield (
+                        node.span,
+                        ExplosionSite(node.op.name, is_line, _is_blind(node, value), node.span.source.language),
+                    )
 
 
 def _is_blind(move: Node, value: Value) -> bool:

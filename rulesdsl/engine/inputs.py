@@ -9,9 +9,8 @@ from rulesdsl.engine.failures import allowed
 from rulesdsl.engine.resolver import Game, Resolver
 from rulesdsl.engine.rollers import Faces, Roller
 from rulesdsl.engine.totals import Lone, refusal
-from rulesdsl.engine.values import NOBODY, Shown, plain, written
+from rulesdsl.engine.values import NOBODY, Shown, in_english, plain, written
 from rulesdsl.errors import RulesError
-from rulesdsl.language.french import in_english
 from rulesdsl.limits import LIST_SIZE
 from rulesdsl.messages import NOTHING, Message, listing, suggest
 from rulesdsl.model import Characters, Options, Plain, Rule, Sheet, Value

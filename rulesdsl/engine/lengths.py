@@ -9,7 +9,7 @@ from rulesdsl.engine.exact.runner import Runner
 from rulesdsl.engine.exact.scenes import RARE_LENGTH, SceneSolver
 from rulesdsl.engine.inputs import Situation
 from rulesdsl.engine.rollers import Faces
-from rulesdsl.language.french import in_english
+from rulesdsl.engine.values import in_english
 from rulesdsl.limits import Budget
 from rulesdsl.model import Plain, Rule, nodes
 from rulesdsl.model.cards import stocks_for

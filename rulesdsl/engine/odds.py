@@ -178,7 +178,8 @@ class OddsQuery:
         if self.given is not None and not is_bounded:
             cause = Message("A scene without `at most` has exact odds for its length, but not given a condition.")
             fix = Message("Estimate them with `--samples 100000`, or add a bound such as `at most 20 rounds`.")
-            raise RulesError.of("usage", cause, fix)
+            keywords = self.joint.rule.span.source.language
+            raise RulesError.of("usage", cause.quoting(keywords), fix.quoting(keywords))
         table = self.weights(situation, faces, budget)  # Without a bound, this only sees that nothing fails.
         refuse_hidden_failure(situation, faces, budget)
         if is_bounded:

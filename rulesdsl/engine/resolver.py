@@ -60,6 +60,7 @@ class Game:
                 return rule
         if name is None:
             hint = Message("Add one, such as `rule test` with `result 2d6` under it.")
+            hint = hint.quoting(self.ruleset.span.source.language)
             raise RulesError.of("usage", Message("`{ruleset}` has no rule.", ruleset=self.ruleset.name), hint)
         cause = Message("`{ruleset}` has no rule `{name}`.", ruleset=self.ruleset.name, name=name)
         hint = suggest(name, rules, Message("The rules are: {names}."), Message("There are no rules."))

@@ -17,8 +17,8 @@ from typing import Any
 
 from rulesdsl.engine import failures
 from rulesdsl.engine.totals import Lone, Summed, Throw
+from rulesdsl.engine.values import in_english
 from rulesdsl.errors import RulesError, Span
-from rulesdsl.language.french import in_english
 from rulesdsl.limits import Limits
 from rulesdsl.messages import NOTHING, Message, Plural, listing
 from rulesdsl.pools.cards import Deck

@@ -115,7 +115,8 @@ def ordered_input(game: Game, rule: Rule) -> Value:
         able = [each.name for each in game.ruleset.rules.values() if each.order]
         add = Message("Add a line such as `order by result` to it.")
         hint = Message("Use {rules}.", rules=listing(able, "or")) if able else add
-        raise RulesError.of("usage", Message("The rule `{name}` has no `order by`.", name=rule.name), hint)
+        cause, keywords = Message("The rule `{name}` has no `order by`.", name=rule.name), rule.span.source.language
+        raise RulesError.of("usage", cause.quoting(keywords), hint.quoting(keywords))
     return next(each for each in rule.inputs if is_character(each.type))
 
 

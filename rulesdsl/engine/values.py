@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from rulesdsl.language.keywords import KEYWORDS
 from rulesdsl.model import Characters, Options, Plain, Type
 from rulesdsl.model.naming import shown_name
+from rulesdsl.words import fold
 
 Shown = Plain | list[int | str] | list[str]
 """A plain value, the faces of dice, or the names in a list."""
@@ -42,3 +44,12 @@ def said(held: Any, type_: Type) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value))
     return shown_name(type_.at(held)) if isinstance(type_, Options) else written(value)
+
+
+def in_english(typed: str) -> str:
+    """The key of a word that is typed on the command line, in English if it is a French keyword."""
+    if not (key := fold(typed.strip())).isalpha() or key in KEYWORDS:
+        return key
+    from rulesdsl.language.french import EITHER
+
+    return EITHER.english(key)

@@ -121,11 +121,6 @@ class Either(French):
 FRENCH, EITHER = French(), Either()
 
 
-def in_english(typed: str) -> str:
-    """The key of a word that is typed on the command line, in English if it is a French keyword."""
-    return EITHER.english(fold(typed.strip()))
-
-
 def rule_language(code: str) -> RuleLanguage:
     """The keywords that go with a spoken language."""
     return FRENCH if code == FRENCH.code else ENGLISH

@@ -64,7 +64,16 @@ def requoted(template: str, values: Mapping[str, object]) -> str:
         parts = template.split("`")
         parts[1::2] = (each if each.startswith(_NO_RULE_TEXT) else language.rewritten(each) for each in parts[1::2])
         template = "`".join(parts)
-        quoted = (name for name in values if any(f"{{{name}}}" in each for each in parts[1::2]))
-        terms = (name for name in quoted if isinstance(values[name], Term) or name in _ALWAYS_TERMS)
-        values = {**values, **{name: language.word(each) for name in terms if isinstance(each := values[name], str)}}
+        quoted = " ".join(parts[1::2])
+        values = {
+            name: _respelled(name, it, language) if f"{{{name}}}" in quoted else it for name, it in values.items()
+        }
     return template.format_map(values)
+
+
+def _respelled(name: str, value: object, language: RuleLanguage) -> object:
+    if isinstance(value, str) and (isinstance(value, Term) or name in _ALWAYS_TERMS):
+        return language.word(value)
+    if isinstance(value, str) and name in ("name", "value"):  # Nothing of the user's is named `result`.
+        return ".".join(language.word(part) if part == "result" else part for part in value.split("."))
+    return value

@@ -174,12 +174,14 @@ class Names:
     def told(self, value: Any, name: str = "") -> Any:
         """A plain value or a list of faces, with its options renamed. `name` is that of what holds it, if known."""
         if isinstance(value, list):
-            return [self.told(each) for each in value] if self._options else value
+            return [self.told(each) for each in value] if self._options or "blank" in value else value
         if not isinstance(value, str):
             return value
         if (holder := self._find(name)) and (holder.type == "text" or isinstance(holder.type, Options)):
             options = holder.type.options if isinstance(holder.type, Options) else ()
             return _own(next((each for each in options if each.name == value), None)) or value
+        if value == "blank" and value not in self._options:
+            return say("blank")
         return "+".join([self._options.get(part, part) for part in value.split("+")])
 
 

@@ -40,6 +40,7 @@ def sheet_named(ruleset: Ruleset, name: str | None, who: str, span: Span | None 
     if not sheets:
         cause = Message("`{ruleset}` has no sheet, so it can't keep characters.", ruleset=ruleset.name)
         hint = Message("Declare one in the rule file, with `sheet NAME` and its `field` lines.")
+        hint = hint.quoting(ruleset.span.source.language)
         raise RulesError.of("party", cause, hint, span)
     for sheet in sheets.values():
         if len(sheets) == 1 if name is None else name_key(name) == name_key(sheet.name):

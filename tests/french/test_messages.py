@@ -147,6 +147,37 @@ def test_a_lesson_holds_in_french(key):
     assert lesson.good.strip().split("\n")[0] in run(f"explain {key} --lang fr").stdout
 
 
+@pytest.mark.parametrize(
+    ("body", "command", "quoted"),
+    [
+        ("résultat 3d2!", "odds", "`jusqu'à "),
+        ("résultat 1", "test", '`exemple "son titre"`'),
+        ("résultat 1\nl : +1 si faux", "lint", "never changes `résultat`"),
+        ("table t sur d4\n| 1 | 1 |\nrésultat t", "lint", "`| sinon | … |`"),
+    ],
+)
+def test_so_is_the_advice_of_a_command(body, command, quoted):
+    write("a.rules", f"règle r\n{body}")
+    assert quoted in run(f"{command} a.rules", code=None).output
+
+
+def test_a_french_player_reads_no_english_keyword_in_an_english_game():
+    write(
+        "a.rules",
+        "die x: blank\nrule r\npool p = d(x)\ntable t on highest(2d1)\n| 1 or more | 1 |\nresult t\nl: +1 if true",
+    )
+    told = run("roll a.rules --lang fr --dice p=vierge").stdout
+    assert [
+        each for each in ("vierge", "1 ou plus", "meilleur(2d1)", "+1 si vrai", "résultat") if each not in told
+    ] == []
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_the_twins_have_one_book(language):
+    english, french = (run(f"book every_word{end}.rules --lang {language}").stdout for end in ("", "_fr"))
+    assert french == english
+
+
 def test_the_manual_has_every_word():
     page = (Path(__file__).parent.parent.parent / "docs" / "keywords.md").read_text(encoding="utf-8")
     cells = [cell.strip() for row in re.findall(r"(?m)^\|( `.*)\|$", page) for cell in row.split("|")]

@@ -11,6 +11,7 @@ from rulesdsl.engine.resolver import Game
 from rulesdsl.errors import RulesError
 from rulesdsl.loader import compile_family, read_family
 from rulesdsl.messages import Message, Plural, say
+from rulesdsl.messages.quoting import ENGLISH, writing
 from rulesdsl.render.diagnostics.data import diagnostic_data
 from rulesdsl.render.diagnostics.text import diagnostic_text
 from rulesdsl.render.text import Pen
@@ -30,6 +31,7 @@ from rulesdsl.render.text import Pen
 def test_command(paths: Sequence[str], allow_empty: bool, format_: str) -> int:
     pen = terminal.pen()
     tally: Counter[str] = Counter()
+    written = [ENGLISH]
     data: dict[str, list[Any]] = {"examples": [], "diagnostics": []}
 
     def show(*lines: str) -> None:
@@ -38,6 +40,7 @@ def test_command(paths: Sequence[str], allow_empty: bool, format_: str) -> int:
 
     def run(path: str) -> None:
         family = read_family(path)
+        written.append(family.source.language)
         try:
             game = Game(compile_family(family))
         except RulesError as error:
@@ -67,7 +70,8 @@ def test_command(paths: Sequence[str], allow_empty: bool, format_: str) -> int:
     if format_ == "json":
         terminal.write(data)
     elif all_done or tally:
-        show("", _summary(pen, tally))
+        with writing(written[-1]):
+            show("", _summary(pen, tally))
     return 2 if not all_done else int(bool(tally["failed"] or tally["broken"]))
 
 

@@ -6,9 +6,8 @@ from math import prod
 from typing import Any
 
 from rulesdsl.engine.inputs import Situation, held, number_in
-from rulesdsl.engine.values import plain
+from rulesdsl.engine.values import in_english, plain
 from rulesdsl.errors import RulesError
-from rulesdsl.language.french import in_english
 from rulesdsl.messages import Message
 from rulesdsl.model import Characters, Options, Plain, Value
 from rulesdsl.words import fold
