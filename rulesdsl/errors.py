@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 from attrs import field, frozen
 
 from rulesdsl.messages import NOTHING, Message, english
-from rulesdsl.messages.quoting import ENGLISH, RuleLanguage, Term
+from rulesdsl.messages.quoting import ENGLISH, BuiltinWord, RuleLanguage
 from rulesdsl.words import printable
 
 
@@ -90,7 +90,7 @@ class Diagnostic:
                 object.__setattr__(self, part, getattr(self, part).quoting(language))
             related = tuple(Related(each.span, each.label.quoting(language)) for each in self.related)
             object.__setattr__(self, "related", related)
-            if isinstance(self.replacement, Term):
+            if isinstance(self.replacement, BuiltinWord):
                 object.__setattr__(self, "replacement", language.word(self.replacement))
 
     @property

@@ -100,7 +100,9 @@ class Teller(Speaker):
         read = [self.values[node.slot] for node in found if node.slot is not None]
         names += tuple(shown_name(it).split(".", it.kind in ("field", "derived"))[-1] for it in read if _is_a_thing(it))
         names += tuple(
-            shown_name(it.type.at(it.value)) for it in found if it.is_constant and isinstance(it.type, Options)
+            shown_name(it.type.at(it.value))
+            for it in found
+            if it.is_constant and isinstance(it.type, Options) and isinstance(it.value, int)
         )
         touched = bool(re.search("[0-9]", text)) + sum(speaks_of(text, name) for name in set(names))
         return self.own_words(thing, parts) if touched >= max(1, min(2, len(set(names)))) else ()

@@ -10,7 +10,7 @@ from rulesdsl.check.declared import Declared, Ranked
 from rulesdsl.check.faults import UNKNOWN, Faults, Words, described, unknown, written
 from rulesdsl.errors import Span
 from rulesdsl.language.functions import SUM
-from rulesdsl.messages import NOTHING, Message, Term, listing
+from rulesdsl.messages import NOTHING, BuiltinWord, Message, listing
 from rulesdsl.model import DICE, Node, Options, Type, Value
 from rulesdsl.model.analysis import origins
 from rulesdsl.model.builders import all_of, constant, negated, read, slot, total
@@ -187,7 +187,7 @@ class Scope:
             fix = Message("Declare a value of that type: `input {name}: {name}`.")
             return Message("`{name}` is a type, not a value."), fix
         if key in _FLAG_WORDS:
-            return _NO_VALUE, Message("In a rule file, write `{flag}`.", flag=Term(_FLAG_WORDS[key]))
+            return _NO_VALUE, Message("In a rule file, write `{flag}`.", flag=BuiltinWord(_FLAG_WORDS[key]))
         if key.endswith("d") and key[:-1].isdigit():
             return Message("`{name}` doesn't say how many sides the dice have."), Message("Write it like `{name}6`.")
         return None
@@ -264,9 +264,11 @@ class Scope:
         return self.conform(self.due(expr, type), type, context)
 
     def condition(self, statement: Statement) -> Node | None:
-        flags = [self.typed(statement.when, "flag", Term("if"))] if statement.when else []
+        flags = [self.typed(statement.when, "flag", BuiltinWord("if"))] if statement.when else []
         if statement.unless:
-            flags.append(negated(self.typed(statement.unless, "flag", Term("unless")))._replace(written="unless"))
+            flags.append(
+                negated(self.typed(statement.unless, "flag", BuiltinWord("unless")))._replace(written="unless")
+            )
         return all_of(flags, statement.span) if flags else None
 
     def conform(self, node: Node, type: Type, context: Words) -> Node:
@@ -290,7 +292,9 @@ class Scope:
         return node
 
     def without_order(self, choice: Options, word: str, span: Span) -> Node:
-        cause = Message("`{name}` is a choice, so its options have no order, and `{word}` needs one.", word=Term(word))
+        cause = Message(
+            "`{name}` is a choice, so its options have no order, and `{word}` needs one.", word=BuiltinWord(word)
+        )
         fix = Message("Declare it as `ladder {name}`, with the best option first.")
         return self.faults.mismatch(span, cause, fix, name=choice.name)
 

@@ -12,7 +12,7 @@ from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.keywords import EXAMPLE_CALLS, KEYWORDS, Word
 from rulesdsl.language.moves import MOVES, Declaration
 from rulesdsl.language.statements import BY_WORD, STATEMENTS, VALUES, WITH_OPTIONS, Keyword, StatementKind, namespace
-from rulesdsl.messages.quoting import ENGLISH, Term, written_language
+from rulesdsl.messages.quoting import ENGLISH, BuiltinWord, written_language
 from rulesdsl.model import Characters, Type
 from rulesdsl.syntax.tree import Expr, Name, Statement
 from rulesdsl.words import fold
@@ -77,7 +77,7 @@ def functions(in_example: bool = False) -> list[Symbol]:
 
 def spelled(symbol: Symbol) -> Symbol:
     """A word of the language as the file writes it. Until then, words go by their English."""
-    if symbol.kind not in ("keyword", "function") and not isinstance(symbol.name, Term):
+    if symbol.kind not in ("keyword", "function") and not isinstance(symbol.name, BuiltinWord):
         return symbol
     language, name = written_language(), symbol.name
     if language is ENGLISH or symbol.kind != "keyword":

@@ -9,7 +9,7 @@ from itertools import islice
 from rulesdsl.engine.failures import Failure
 from rulesdsl.engine.values import plain, written
 from rulesdsl.errors import Diagnostic, Related
-from rulesdsl.messages import Message, Term, code
+from rulesdsl.messages import BuiltinWord, Message, code
 from rulesdsl.model import Node, Stretch
 from rulesdsl.model.nodes import Lookup
 
@@ -142,7 +142,7 @@ class Finder:
         if run := self.gap_at(values):
             return code(stretch_text(*run))
         named = zip(self.named(values), self.subjects, strict=True)
-        cells = {f"cell{at}": Term(text) if it.type == "flag" else text for at, (text, it) in enumerate(named)}
+        cells = {f"cell{at}": BuiltinWord(text) if it.type == "flag" else text for at, (text, it) in enumerate(named)}
         return code(" | ".join(f"{{{name}}}" for name in cells), **cells)
 
     def _gap(self, values: Sequence[int]) -> Failure:

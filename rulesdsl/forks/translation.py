@@ -14,7 +14,7 @@ from rulesdsl.language.french import FRENCH
 from rulesdsl.limits import DEFAULT_LIMITS
 from rulesdsl.messages import Message
 from rulesdsl.messages.quoting import RuleLanguage
-from rulesdsl.syntax.builtins import Known, declared_names, with_builtins
+from rulesdsl.syntax.builtins import OwnNames, declared_names, with_builtins
 from rulesdsl.syntax.cells import scan_row
 from rulesdsl.syntax.formatting.respelling import Edit, edited, line_edits, tokens_at
 from rulesdsl.syntax.formatting.spacing import names_in
@@ -62,7 +62,7 @@ def marked(statements: Sequence[Statement], merged: Merged) -> list[Statement]:
     """With their built-in names marked, so that they can be written in any language."""
     everything = [*merged.statements, *statements]
     every = frozenset(name.key for name in declared_names(everything))
-    known = Known.of(everything, merged.later_rules)._replace(every=every | {"result", "rounds", "it"})
+    known = OwnNames.of(everything, merged.later_rules)._replace(every=every | {"result", "rounds", "it"})
     return [with_builtins(each, known) for each in statements]
 
 

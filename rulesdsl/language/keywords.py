@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, get_args
 
-from rulesdsl.messages import Message, Term
+from rulesdsl.messages import BuiltinWord, Message
 
 EditVerb = Literal["add", "replace", "remove", "amend"]
 """What a fork, or a rule with `from`, does to something that it inherits."""
@@ -65,7 +65,7 @@ KEYWORDS = {
         "| 3 or less | Failure |", Message("This number and all below."), also=("or fewer", "or lower", "ou moins")
     ),
 }
-RESULT = Term("result")
+RESULT = BuiltinWord("result")
 RESERVED = frozenset({"result", *(spelling for spelling, word in KEYWORDS.items() if word.reserved)})
 
 EXAMPLE_CALLS = {

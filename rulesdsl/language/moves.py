@@ -6,7 +6,7 @@ from typing import Any, Literal
 from attrs import field, frozen
 
 from rulesdsl.language.intervals import PoolRange, Range, no_less, times
-from rulesdsl.messages import Message, Term
+from rulesdsl.messages import BuiltinWord, Message
 from rulesdsl.pools import moves
 
 Verb = Literal[
@@ -20,7 +20,7 @@ EXPLOSIONS = 9
 
 @frozen(eq=False)
 class Declaration:
-    name: str = field(converter=Term)
+    name: str = field(converter=BuiltinWord)
     example: str
     help: Message
 

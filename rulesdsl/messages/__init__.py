@@ -20,13 +20,13 @@ from rulesdsl.messages.message import (
     verbatim,
 )
 from rulesdsl.messages.numbers import figure
-from rulesdsl.messages.quoting import Term
+from rulesdsl.messages.quoting import BuiltinWord
 
 __all__ = [
     "NOTHING",
+    "BuiltinWord",
     "Message",
     "Plural",
-    "Term",
     "captioned",
     "code",
     "english",

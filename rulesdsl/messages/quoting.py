@@ -35,13 +35,13 @@ class RuleLanguage:
         return "ENGLISH"
 
 
-class Term(str):
+class BuiltinWord(str):
     """An English keyword or function as a message's value, which is no text of the user's and may be rewritten."""
 
     __slots__ = ()
 
 
-_ALWAYS_TERMS = ("keyword", "verb", "operator")
+_ALWAYS_BUILTIN = ("keyword", "verb", "operator")
 ENGLISH = RuleLanguage()
 _WRITTEN = ContextVar("written", default=ENGLISH)
 written_language = _WRITTEN.get
@@ -59,7 +59,7 @@ def writing(language: RuleLanguage) -> Iterator[None]:
 
 
 def requoted(template: str, values: Mapping[str, object]) -> str:
-    """The filled template, with the rule text and the terms between its backticks in the language being written."""
+    """The filled template, with the rule text and the built-in words between its backticks in the language being written."""
     if (language := _WRITTEN.get()) is not ENGLISH:
         parts = template.split("`")
         parts[1::2] = (each if each.startswith(_NO_RULE_TEXT) else language.rewritten(each) for each in parts[1::2])
@@ -72,7 +72,7 @@ def requoted(template: str, values: Mapping[str, object]) -> str:
 
 
 def _respelled(name: str, value: object, language: RuleLanguage) -> object:
-    if isinstance(value, str) and (isinstance(value, Term) or name in _ALWAYS_TERMS):
+    if isinstance(value, str) and (isinstance(value, BuiltinWord) or name in _ALWAYS_BUILTIN):
         return language.word(value)
     if isinstance(value, str) and name in ("name", "value"):  # Nothing of the user's is named `result`.
         return ".".join(language.word(part) if part == "result" else part for part in value.split("."))

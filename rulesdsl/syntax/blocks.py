@@ -17,7 +17,7 @@ from rulesdsl.language.statements import (
     model_line,
     write_like,
 )
-from rulesdsl.messages import Message, Term, code, listing
+from rulesdsl.messages import BuiltinWord, Message, code, listing
 from rulesdsl.syntax.tree import Name, Row, Statement
 from rulesdsl.words import PLAIN_DICE
 
@@ -289,14 +289,14 @@ def _misplaced(statement: Statement, block: Statement | None, home_above: bool) 
         return cause.given(edit=_title(statement)), fix.given(verb=verb, name=name)
     kind, inside = STATEMENTS[keyword], block.keyword if block else None
     homes = [
-        (Message("an `{block}`") if each[0] in "aeio" else Message("a `{block}`")).given(block=Term(each))
+        (Message("an `{block}`") if each[0] in "aeio" else Message("a `{block}`")).given(block=BuiltinWord(each))
         for each in kind.under
     ]
-    what = _title(statement) if verb else Term(kind.spelling or keyword)
+    what = _title(statement) if verb else BuiltinWord(kind.spelling or keyword)
     cause = Message("`{what}` belongs under {homes}, but {where}.", what=what, where=_where(block))
     if block and (twin := _TWINS.get(keyword)) and inside in STATEMENTS[twin].under:
         fix = Message("A {block} has `{twin} {name}: …` instead. Or put {home} line above this one.")
-        fix = fix.given(block=block.word, twin=Term(twin), name=name, home=homes[0])
+        fix = fix.given(block=block.word, twin=BuiltinWord(twin), name=name, home=homes[0])
     elif block and home_above and (inside not in HOLDS or inside in WITH_OPTIONS):
         fix = Message("`{title}` ends the block above it: move it out of that block.", title=_title(block))
     elif verb and inside not in STATEMENTS["line"].under:

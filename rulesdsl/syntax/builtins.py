@@ -14,7 +14,7 @@ from rulesdsl.language.french import FRENCH, FUNCTION_KEYS
 from rulesdsl.language.functions import EACH, FACES, FUNCTIONS
 from rulesdsl.language.keywords import EXAMPLE_CALLS
 from rulesdsl.language.statements import VALUES
-from rulesdsl.messages import Term
+from rulesdsl.messages import BuiltinWord
 from rulesdsl.messages.quoting import ENGLISH, RuleLanguage
 from rulesdsl.syntax.tree import Braces, Call, Expr, Given, Name, Operation, Statement, parts
 
@@ -24,7 +24,7 @@ _NO_EXPRESSIONS = {"name", "owner", "block", "before", "after", "origin", "type"
 """The fields of nodes in which a name can only be the user's."""
 
 
-class Known(NamedTuple):
+class OwnNames(NamedTuple):
     """The keys of a ruleset's own names."""
 
     rules: frozenset[str] = frozenset()
@@ -37,7 +37,7 @@ class Known(NamedTuple):
     """If these are given, braces that read any other name are taken for plain text, as the checker will."""
 
     @classmethod
-    def of(cls, statements: Iterable[Statement], later_rules: Mapping[Source, frozenset[str]]) -> "Known":
+    def of(cls, statements: Iterable[Statement], later_rules: Mapping[Source, frozenset[str]]) -> "OwnNames":
         rules, shared, values = set(), set(), dict[str, frozenset[str]]()
         for each in statements:
             shared |= {it.key for it in (each, *each.body) if it.keyword in ("option", "setting")}
@@ -62,7 +62,7 @@ def declared_names(statements: Iterable[Statement]) -> Iterator[Name]:
         yield from declared_names(each.body)
 
 
-def with_builtins(statement: Statement, known: Known) -> Statement:
+def with_builtins(statement: Statement, known: OwnNames) -> Statement:
     if statement.keyword == "extends":
         return statement
     owner = statement.key
@@ -72,12 +72,12 @@ def with_builtins(statement: Statement, known: Known) -> Statement:
     return _Marker(known, known.shared | known.values.get(owner, frozenset())).marked(statement)
 
 
-def expression_with_builtins(expr: Expr, known: Known) -> Expr:
+def expression_with_builtins(expr: Expr, known: OwnNames) -> Expr:
     return _Marker(known, known.shared).marked(expr)
 
 
 class _Marker(NamedTuple):
-    known: Known
+    known: OwnNames
     names: frozenset[str]
     words: tuple[str, ...] = ("rounds", "blank")
     """Those that can stand here."""
@@ -111,7 +111,7 @@ class _Marker(NamedTuple):
         if isinstance(node, Statement) and "until" not in self.names:
             for part in ("before", "after", *["name"] * (node.keyword == "name")):
                 if (name := getattr(node, part)) and name.key == "until":
-                    ending: Any = {part: Name(Term("until"), name.span, is_builtin=True)}
+                    ending: Any = {part: Name(BuiltinWord("until"), name.span, is_builtin=True)}
                     return evolve(node, **ending)
         return node
 
@@ -121,7 +121,7 @@ class _Marker(NamedTuple):
             return name
         # Where the French word is a name of the ruleset's, the English one serves in either language.
         is_free = self.names.isdisjoint({name.key, word, FRENCH.word(word)} - {"it"})
-        return Name(Term(word), name.span, is_builtin=True) if is_free else name
+        return Name(BuiltinWord(word), name.span, is_builtin=True) if is_free else name
 
     def _call(self, call: Call) -> Call:
         name, arguments = call.name, call.arguments
@@ -135,4 +135,4 @@ class _Marker(NamedTuple):
                 arguments = ((None, Operation("=", (label, arguments[0][1]), label.span.to(arguments[0][1].span))),)
         later = self._replace(words=(*self.words, "it")) if function == EACH.name else self
         marked = tuple((label, (later if at else self).marked(value)) for at, (label, value) in enumerate(arguments))
-        return Call(Name(Term(function), name.span, is_builtin=True) if function else name, marked, call.span)
+        return Call(Name(BuiltinWord(function), name.span, is_builtin=True) if function else name, marked, call.span)

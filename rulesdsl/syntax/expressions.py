@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from rulesdsl.errors import RulesError, Span
 from rulesdsl.language.keywords import RESULT
 from rulesdsl.language.moves import MOVES, Move
-from rulesdsl.messages import Message, Term
+from rulesdsl.messages import BuiltinWord, Message
 from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.syntax.lalr import LineParser, UnexpectedToken
 from rulesdsl.syntax.tokens import SIGNS, Scanner, Token, composed, inside_quotes
@@ -62,7 +62,7 @@ class ExpressionParser(LineParser):
         if token.kind == "DICE":  # For the limit on its numbers.
             self._dice([token], token.span(self.source))
         if token.key == "until" and self.source.language is not ENGLISH:
-            return Name(Term("until"), token.span(self.source), is_builtin=True)
+            return Name(BuiltinWord("until"), token.span(self.source), is_builtin=True)
         return self._word([token], token.span(self.source))
 
     def number_of(self, digits: str, span: Span) -> int:

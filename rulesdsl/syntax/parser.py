@@ -88,9 +88,9 @@ def parse_expressions(
         raise RulesError(_explained(failure, source, Blocks())) from None
     if source.language is ENGLISH:
         return found
-    from rulesdsl.syntax.builtins import Known, expression_with_builtins
+    from rulesdsl.syntax.builtins import OwnNames, expression_with_builtins
 
-    known = Known(shared=frozenset(map(fold, names)))
+    known = OwnNames(shared=frozenset(map(fold, names)))
     return [(typed, expression_with_builtins(expr, known)) for typed, expr in found]
 
 

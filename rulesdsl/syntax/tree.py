@@ -14,7 +14,7 @@ from rulesdsl.language.keywords import EditVerb
 from rulesdsl.language.moves import Verb
 from rulesdsl.language.statements import STATEMENTS, Keyword
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
-from rulesdsl.messages.quoting import RuleLanguage, Term
+from rulesdsl.messages.quoting import BuiltinWord, RuleLanguage
 from rulesdsl.syntax.tokens import Token
 from rulesdsl.words import fold
 
@@ -299,7 +299,7 @@ class Statement:
     @property
     def word(self) -> str:
         """Its keyword, as it is written in English."""
-        return Term("scene" if self.is_scene else STATEMENTS[self.keyword].spelling or self.keyword)
+        return BuiltinWord("scene" if self.is_scene else STATEMENTS[self.keyword].spelling or self.keyword)
 
     @property
     def looks_up(self) -> bool:

@@ -12,7 +12,7 @@ from rulesdsl.language.keywords import EXAMPLE_CALLS, KEYWORDS
 from rulesdsl.language.moves import MOVES
 from rulesdsl.language.statements import BY_WORD, STATEMENTS, model_line
 from rulesdsl.linter.lint import LESSONS
-from rulesdsl.messages import Message, Term, code, speaking
+from rulesdsl.messages import BuiltinWord, Message, code, speaking
 from rulesdsl.syntax.parser import parse
 from rulesdsl.words import fold
 from tests.cli.calling import run, write
@@ -41,7 +41,7 @@ def test_every_declared_word_has_its_french():
 
 def test_only_our_own_rule_text_is_rewritten():
     message = Message("Write `let {name} = {text}` or `{word}`, then `rulesdsl roll` or `--of rounds`.")
-    message = message.given(name="or", text=code("if {x} then 1 else 0", x="not"), word=Term("unless"))
+    message = message.given(name="or", text=code("if {x} then 1 else 0", x="not"), word=BuiltinWord("unless"))
     assert str(message.quoting(FRENCH)) == (
         "Write `soit or = si not alors 1 sinon 0` or `sauf si`, then `rulesdsl roll` or `--of rounds`."
     )

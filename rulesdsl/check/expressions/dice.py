@@ -7,7 +7,7 @@ from rulesdsl.check.faults import UNKNOWN, any_unknown, unknown, written
 from rulesdsl.check.scope import COUNT_SYMBOLS, Scope, conversion
 from rulesdsl.errors import Span
 from rulesdsl.language.moves import MOVES, Move
-from rulesdsl.messages import Message, Term
+from rulesdsl.messages import BuiltinWord, Message
 from rulesdsl.model import DICE, Node, Options
 from rulesdsl.model.analysis import walk
 from rulesdsl.model.builders import constant
@@ -129,7 +129,7 @@ def moved(scope: Scope, dice: Node, move: Move, change: Change, span: Span) -> N
     """The dice after a suffix or an after-the-roll line."""
     dice = as_dice(scope, dice, move.name, move.symbols or (not move.tested and bool(ladder_on(scope, dice))))
     if move.draws and (refusal := _never_rolled_again(scope, dice, move)):
-        dice = scope.faults.mismatch(change.span, *refusal, word=Term(move.name.split()[0]))
+        dice = scope.faults.mismatch(change.span, *refusal, word=BuiltinWord(move.name.split()[0]))
     amounts = [] if move.amount is None else [constant(move.amount, span)]
     if change.amount:
         amounts = [scope.number(change.amount, move.name)]

@@ -14,7 +14,7 @@ from rulesdsl.errors import Span
 from rulesdsl.language.comparisons import Comparator
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.keywords import EXAMPLE_CALLS
-from rulesdsl.messages import NOTHING, Message, Term, code
+from rulesdsl.messages import NOTHING, BuiltinWord, Message, code
 from rulesdsl.model import DICE, Characters, Node, Options, Type
 from rulesdsl.model.builders import constant, negated
 from rulesdsl.model.nodes import Add, Compare, Constant, Multiply, Signed
@@ -104,7 +104,9 @@ def _operation(scope: Scope, expr: Operation, expected: Type | None) -> Node:
     operator, operands, span = expr.operator, expr.operands, expr.span
     match operator:
         case "and" | "or" | "not":
-            return Node(operator, "flag", span, tuple([scope.typed(each, "flag", Term(operator)) for each in operands]))
+            return Node(
+                operator, "flag", span, tuple([scope.typed(each, "flag", BuiltinWord(operator)) for each in operands])
+            )
         case "neg" | "pos":
             sign = -1 if operator == "neg" else 1
             node = scope.term(scope.read(operands[0]), "-" if sign < 0 else "+")
@@ -114,7 +116,7 @@ def _operation(scope: Scope, expr: Operation, expected: Type | None) -> Node:
                 return node._replace(written=Signed(sign, node))
             return Node(Add((sign,)), "number", span, (node,), Signed(sign, node))
         case "if":
-            test = scope.typed(operands[0], "flag", Term("if"))
+            test = scope.typed(operands[0], "flag", BuiltinWord("if"))
             type, branches = alike(scope, scope.together(operands[1:], expected), Message("the `then` branch"))
             return Node("if", type, span, (test, *branches))
         case "in" | "not in":

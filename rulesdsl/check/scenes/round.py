@@ -9,7 +9,7 @@ from rulesdsl.check.faults import UNKNOWN, unknown, written
 from rulesdsl.check.scenes.scope import ENDED, StageScope, in_ending, in_round
 from rulesdsl.check.statements import consequences
 from rulesdsl.check.statements.values import needed_by, work_order, worked_value
-from rulesdsl.messages import Message, Term
+from rulesdsl.messages import BuiltinWord, Message
 from rulesdsl.messages.quoting import writing
 from rulesdsl.model import Characters, EffectLine, Kind, Line, Node, Rule, Value, nodes
 from rulesdsl.model.analysis import rolls
@@ -81,7 +81,7 @@ class RoundScope(StageScope):
         needed = {key: ending[key] for key in ending if key in read}
         for key in work_order(self, needed):
             worked_value(self, needed[key], "let", needed[key].text)
-        condition = self.typed(until.value, "flag", Term("until")) if until.value else unknown(until.span)
+        condition = self.typed(until.value, "flag", BuiltinWord("until")) if until.value else unknown(until.span)
         self.slots[first:] = [evolve(each, kind="working") for each in self.slots[first:]]
         return condition
 

@@ -11,7 +11,7 @@ from rulesdsl.check.faults import UNKNOWN, any_unknown, described, unknown, writ
 from rulesdsl.check.scope import Scope, conversion, option_for
 from rulesdsl.language.functions import MAX, MIN
 from rulesdsl.language.moves import BEFORE_THE_ROLL, MOVES, Adjustment, Declaration, Move
-from rulesdsl.messages import NOTHING, Message, Term
+from rulesdsl.messages import NOTHING, BuiltinWord, Message
 from rulesdsl.messages.quoting import writing
 from rulesdsl.model import DICE, Line, Node, Options, Type, Value
 from rulesdsl.model.analysis import rolls, traits
@@ -81,7 +81,11 @@ def _changed(scope: Scope, line: Statement, change: Change, own: Value) -> _Chan
             return _Changed(new, new)
         case "at most" | "at least":
             if type == "number" or is_ladder(type):
-                cap = scope.number(amount, Term(verb)) if type == "number" else scope.typed(amount, type, Term(verb))
+                cap = (
+                    scope.number(amount, BuiltinWord(verb))
+                    if type == "number"
+                    else scope.typed(amount, type, BuiltinWord(verb))
+                )
                 return _Changed(Node(MIN if verb == "at most" else MAX, type, span, (slot(own, span), cap)), cap)
         case "add" | "up" | "down":
             if type == "number" if verb == "add" else is_ladder(type):
@@ -260,7 +264,7 @@ def pool_lines(scope: Scope, statement: Statement, own: Value) -> tuple[Line, ..
             node = _refuse(scope, line, change, cause, fix)
         elif own.type == "symbol dice" and not move.symbols and (move.tested or not ladder_on(scope, slot(own))):
             fix = Message("Dice with symbols can `explode` or `reroll` on a symbol.")
-            node = _refuse(scope, line, change, NEEDS_NUMBERS.given(text=own.name, word=Term(change.verb)), fix)
+            node = _refuse(scope, line, change, NEEDS_NUMBERS.given(text=own.name, word=BuiltinWord(change.verb)), fix)
         else:
             node = _Changed(moved(scope, slot(own, change.span), move, change, change.span))
         lines.append(_line(scope, line, change, node))

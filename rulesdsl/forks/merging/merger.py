@@ -46,9 +46,9 @@ def merge(family: Family, upto: int | None = None) -> Merged:
 
 
 def _with_builtins(merged: Merged) -> Merged:
-    from rulesdsl.syntax.builtins import Known, with_builtins
+    from rulesdsl.syntax.builtins import OwnNames, with_builtins
 
-    marked = partial(with_builtins, known=Known.of(merged.statements, merged.later_rules))
+    marked = partial(with_builtins, known=OwnNames.of(merged.statements, merged.later_rules))
     return evolve(
         merged,
         statements=tuple(map(marked, merged.statements)),

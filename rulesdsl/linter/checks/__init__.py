@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 from rulesdsl.engine.bounds.ranges import Holder, Ranges
 from rulesdsl.engine.exact.runner import Table
 from rulesdsl.engine.roll.trace import Trace
-from rulesdsl.errors import Diagnostic, Span
+from rulesdsl.errors import Diagnostic, RulesError, Span
 from rulesdsl.linter.prover.reachability import Prover
 from rulesdsl.linter.prover.slicing import Slice
 from rulesdsl.messages import Message
-from rulesdsl.messages.quoting import RuleLanguage
+from rulesdsl.messages.quoting import ENGLISH, RuleLanguage
 from rulesdsl.model import Ruleset
 
 
@@ -32,9 +32,21 @@ class Lesson(NamedTuple):
         return self.bad.replace(*self.mend)
 
     def written_in(self, language: RuleLanguage) -> "Lesson":
-        bad, good = language.rewritten(self.bad), language.rewritten(self.good)
+        if language is ENGLISH:
+            return self
+        bad, good = (_laid_out(language.rewritten(each)) for each in (self.bad, self.good))
         parents = tuple((name, language.rewritten(text)) for name, text in self.parents)
         return self._replace(bad=bad, mend=(bad, good), parents=parents)
+
+
+def _laid_out(text: str) -> str:
+    """Other words have other widths. A note, or a file with a syntax error, stays as it is."""
+    from rulesdsl.syntax.formatting.layout import format_text
+
+    try:
+        return format_text(text, "lesson.rules")
+    except RulesError:
+        return text
 
 
 class Goal(NamedTuple):

@@ -22,7 +22,7 @@ def retold(text: str, *kinds: tuple[str, str], code: str | None = None) -> str:
 @lru_cache(maxsize=1024)
 def _retold(text: str, kinds: tuple[tuple[str, str], ...], code: str) -> str:
     from rulesdsl.language.french import rule_language
-    from rulesdsl.syntax.builtins import Known, with_builtins
+    from rulesdsl.syntax.builtins import OwnNames, with_builtins
     from rulesdsl.syntax.formatting.respelling import edited, line_edits, tokens_at
     from rulesdsl.syntax.parser import parse
 
@@ -30,7 +30,7 @@ def _retold(text: str, kinds: tuple[tuple[str, str], ...], code: str) -> str:
         file = parse(f"rule a\n{before}{text}{after}", "piece.rules")
         if file.errors or len(file.source.lines) > 2 + before.count("\n"):
             continue
-        last = with_builtins(file.statements[-1], Known())
+        last = with_builtins(file.statements[-1], OwnNames())
         statement = last.body[0] if last.keyword == "rule" and last.body else last
         node = statement.rows[0] if statement.rows else statement.body[0] if before and statement.body else statement
         start = len(before.rpartition("\n")[2]) + 1

@@ -7,7 +7,7 @@ from attrs import frozen
 from rulesdsl.errors import Diagnostic, Source, Span
 from rulesdsl.language.keywords import VERBS
 from rulesdsl.language.statements import BY_WORD, write_like
-from rulesdsl.messages import Message, Term, code
+from rulesdsl.messages import BuiltinWord, Message, code
 from rulesdsl.syntax.blocks import Blocks
 from rulesdsl.syntax.mistakes.guessing import mistyped_keyword
 from rulesdsl.syntax.tokens import Token, span_of
@@ -80,7 +80,7 @@ class BadLine:
         """Rule text, in the file's language."""
         return str(code("{text}", text=text).quoting(self.source.language))
 
-    def mistyped(self, token: Token, keywords: Iterable[str]) -> Term | None:
+    def mistyped(self, token: Token, keywords: Iterable[str]) -> BuiltinWord | None:
         """The keyword that the token is a typing error or two away from, in the file's language."""
         return mistyped_keyword(token, keywords, self.source.language)
 
@@ -95,10 +95,10 @@ def write(text: str | Message) -> Message:
 
 
 def did_you_mean(keyword: str) -> Message:
-    return Message("Did you mean `{name}`?", name=Term(keyword))
+    return Message("Did you mean `{name}`?", name=BuiltinWord(keyword))
 
 
 def like(keyword: str, name: str = "") -> Message:
     if keyword == "amend":
         return Message("Write it like `{line}`.", line=code("amend {name}", name=name[:40] or code("name")))
-    return write_like(BY_WORD.get(keyword, "line"), name) if keyword in WITH_MODEL else write(Term(keyword))
+    return write_like(BY_WORD.get(keyword, "line"), name) if keyword in WITH_MODEL else write(BuiltinWord(keyword))

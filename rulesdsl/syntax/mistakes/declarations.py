@@ -3,7 +3,7 @@
 from rulesdsl.errors import Diagnostic
 from rulesdsl.language.keywords import RESERVED
 from rulesdsl.language.statements import LISTS, STATEMENTS, TYPED, WITH_OPTIONS, model_line
-from rulesdsl.messages import NOTHING, Message, Term, code
+from rulesdsl.messages import NOTHING, BuiltinWord, Message, code
 from rulesdsl.syntax.grammar import END
 from rulesdsl.syntax.mistakes.bad_line import WITH_MODEL, BadLine, brief, like, write
 from rulesdsl.syntax.mistakes.guessing import is_word, joined, name_run, starts_a_type
@@ -93,7 +93,7 @@ def broken_name(line: BadLine) -> Diagnostic | None:
             return None
         if keyword == "rule" and fold(line.token.text) in _FOR_FROM and run == 3:
             hint = write(code("rule {name} from …", name=brief(words[0].text)))
-            return line.error(Message("A rule starts as another with `from`."), hint, text=Term("from"))
+            return line.error(Message("A rule starts as another with `from`."), hint, text=BuiltinWord("from"))
     hint = Message("Write `{name}`: a `_` is shown to players as a space.", name=brief(fix))
     hint += Message("Or put a comma between two names.") if listed else NOTHING
     if keyword == "extends":

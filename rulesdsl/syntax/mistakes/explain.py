@@ -1,7 +1,7 @@
 """Takes a line that the grammar refused, and gives a diagnostic that names the cause and the fix."""
 
 from rulesdsl.errors import Diagnostic, Source
-from rulesdsl.messages import Message, Term, listing
+from rulesdsl.messages import BuiltinWord, Message, listing
 from rulesdsl.syntax.blocks import Blocks
 from rulesdsl.syntax.grammar import END
 from rulesdsl.syntax.lalr import UnexpectedToken
@@ -84,4 +84,4 @@ def _wanted(expected: frozenset[str]) -> Message:
         return listing(kinds, "or")
     operators = {"+", "-", "*", "/", "=", "!=", "<", "<=", ">", ">=", "is", "in", "not", "and", "or", ".", "(", "["}
     plain = sorted(each for each in expected - (operators if "*" in expected else set()) if not each.isupper())
-    return listing(map(Term, plain), "or", 5) or Message("something")
+    return listing(map(BuiltinWord, plain), "or", 5) or Message("something")

@@ -11,7 +11,7 @@ from rulesdsl.language.french import FRENCH
 from rulesdsl.language.keywords import RESERVED, RESULT, VERBS
 from rulesdsl.language.moves import MOVES
 from rulesdsl.language.statements import AMENDABLE, BY_WORD, HEADINGS, STATEMENTS, WITH_LINES, WITH_OPTIONS, Keyword
-from rulesdsl.messages import Term
+from rulesdsl.messages import BuiltinWord
 from rulesdsl.messages.quoting import RuleLanguage
 from rulesdsl.syntax.blocks import Blocks
 from rulesdsl.syntax.tokens import Token, composed, span_of
@@ -45,10 +45,10 @@ def mistyped(word: str, keywords: Sequence[str]) -> str | None:
     return close if typos <= 1 + (len(close) > 5) else None
 
 
-def mistyped_keyword(token: Token, keywords: Iterable[str], language: RuleLanguage) -> Term | None:
+def mistyped_keyword(token: Token, keywords: Iterable[str], language: RuleLanguage) -> BuiltinWord | None:
     spellings = {fold(language.word(each)).partition(" ")[0]: each for each in keywords}
     close = mistyped(fold(token.text), list(spellings)) if token.kind == "NAME" else None
-    return Term(spellings[close]) if close else None
+    return BuiltinWord(spellings[close]) if close else None
 
 
 def meant_keyword(token: Token) -> str | None:

@@ -3,7 +3,7 @@
 from rulesdsl.errors import Diagnostic
 from rulesdsl.language.french import FRENCH
 from rulesdsl.language.statements import BY_WORD, HOLDS, LISTS, STATEMENTS, model_line, write_like
-from rulesdsl.messages import Message, Term, code, listing
+from rulesdsl.messages import BuiltinWord, Message, code, listing
 from rulesdsl.syntax.mistakes import guessing
 from rulesdsl.syntax.mistakes.bad_line import BadLine, brief, did_you_mean, like, write
 from rulesdsl.syntax.mistakes.guessing import is_labelled, starts_a_change, starts_a_type
@@ -50,7 +50,7 @@ def not_a_statement(line: BadLine) -> Diagnostic | None:
         hint = Message(
             "Put the condition at the end of a line, as in `bonus: +1 if helped`, or write `if … then … else …`."
         )
-        return line.error(_CANT_START.given(word=Term("if")), hint + _CONTINUE)
+        return line.error(_CANT_START.given(word=BuiltinWord("if")), hint + _CONTINUE)
     if first.kind in ("+", "-", "*", "/", "and", "or", "then", "else", "unless", "per"):
         return line.error(_CANT_START, _CONTINUE)
     if first.kind in ("DICE", "DICE_OPEN", "NUMBER", "("):
@@ -125,7 +125,7 @@ def unknown_keyword(line: BadLine) -> Diagnostic | None:
             hint = write(code("{verb} table {name} on …", verb=verb, name=word))
         return line.error(Message("`{word}` needs a keyword before it."), hint, span)
     if meant := guessing.meant_keyword(token):
-        meant = Term(guessing.fitting(meant, line.tokens, line.blocks))
+        meant = BuiltinWord(guessing.fitting(meant, line.tokens, line.blocks))
         is_french = key in guessing.NEARLY_FRENCH or FRENCH.english(key) in guessing.KEYWORDS
         if key in guessing.KEYWORDS or (is_french and line.source.language is not FRENCH):
             return line.error(not_ours(word, meant, line.source.language)[0], like(meant), span, meant)
@@ -153,7 +153,7 @@ def unknown_keyword(line: BadLine) -> Diagnostic | None:
     ]
     hint = Message("At this point a line starts with {keywords}. A remark starts with `#`.")
     return line.error(
-        Message("`{word}` is not a keyword."), hint.given(keywords=listing(map(Term, here), "or", 14)), span
+        Message("`{word}` is not a keyword."), hint.given(keywords=listing(map(BuiltinWord, here), "or", 14)), span
     )
 
 

@@ -4,7 +4,7 @@ from rulesdsl.errors import Diagnostic
 from rulesdsl.language.comparisons import COMPARISONS
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.keywords import RESERVED
-from rulesdsl.messages import Message, Term, code, listing
+from rulesdsl.messages import BuiltinWord, Message, code, listing
 from rulesdsl.syntax.blocks import MAY_BE_HEADER
 from rulesdsl.syntax.mistakes.bad_line import BadLine, brief, did_you_mean, write
 from rulesdsl.syntax.mistakes.guessing import CHANGES, joined, takes_options
@@ -61,7 +61,9 @@ def chained_comparison(line: BadLine) -> Diagnostic | None:
 def foreign_word(line: BadLine) -> Diagnostic | None:
     token, before = line.token, line.at(-1)
     if before.key == "non" and token.kind in ("NAME", "NUMBER", "DICE", "result"):
-        return line.error(Message("`{word}` doesn't fit here."), write(Term("not")), line.span(-1), Term("not"))
+        return line.error(
+            Message("`{word}` doesn't fit here."), write(BuiltinWord("not")), line.span(-1), BuiltinWord("not")
+        )
     if token.key == "mod" and "*" in line.expected and line.at(1).kind:
         return line.error(Message("`mod` is not an operator."), Message("Write `remainder(a, b)`."))
     other = _OTHER.get(fold(token.text))
@@ -134,14 +136,14 @@ def condition(line: BadLine) -> Diagnostic | None:
             return line.error(Message("A line has one `if`, then one `unless`."), hint)
         if line.keyword == "require":
             hint = Message("Make it one condition: `not casting or mana > 0`.")
-            return line.error(Message("A `require` takes no `{word}`.", word=Term(token.kind)), hint)
+            return line.error(Message("A `require` takes no `{word}`.", word=BuiltinWord(token.kind)), hint)
         hint = Message(
             "Write `if CONDITION then ONE else OTHER`, or put a line under the value: `bonus: +1 if helped`."
         )
-        return line.error(Message("A value can't end with `{word}`.", word=Term(token.kind)), hint)
+        return line.error(Message("A value can't end with `{word}`.", word=BuiltinWord(token.kind)), hint)
     if token.kind in ("then", "else") and line.keyword == "line":
         hint = Message("Write a second line, with `unless` for the other case.")
-        return line.error(Message("A line's condition takes no `{word}`.", word=Term(token.kind)), hint)
+        return line.error(Message("A line's condition takes no `{word}`.", word=BuiltinWord(token.kind)), hint)
     if token.kind in _COMPARISONS and line.at(-1).kind in ("and", "or"):
         hint = Message("Write `x >= 1 and x <= 6`, or `x in 1..6`.")
         return line.error(Message("Each comparison needs its own left side."), hint)

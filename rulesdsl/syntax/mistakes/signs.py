@@ -3,7 +3,7 @@
 import unicodedata
 
 from rulesdsl.errors import Diagnostic
-from rulesdsl.messages import NOTHING, Message, Term
+from rulesdsl.messages import NOTHING, BuiltinWord, Message
 from rulesdsl.syntax.mistakes.bad_line import BadLine, write
 from rulesdsl.syntax.tokens import open_bracket
 
@@ -79,7 +79,7 @@ def foreign_sign(line: BadLine) -> Diagnostic | None:
     token = line.token
     for first, last in ((-1, 1), (0, 2), (-1, 0), (0, 1), (0, 0)):
         if line.at(first).kind and line.at(last).kind and (written := line.span(first, last).text) in _RESPELLED:
-            fix = Term(_RESPELLED[written])
+            fix = BuiltinWord(_RESPELLED[written])
             also = Message("A comment starts with `#`.") if written == "//" else NOTHING
             return line.error(_MEANINGLESS, write(fix) + also, line.span(first, last), fix)
     if token.text in ("'", "‘", "’"):
