@@ -11,11 +11,10 @@ from typing import Any
 from attrs import frozen
 
 from rulesdsl.engine.closures import Closure, Compiler, Linker
-from rulesdsl.engine.exact.planner import Graph, PlanStep, variable
+from rulesdsl.engine.exact.planner import Graph, variable
 from rulesdsl.engine.operations import applied, tupled
 from rulesdsl.model import Node
 from rulesdsl.model.analysis import harmless
-from rulesdsl.model.builders import constant
 from rulesdsl.pools.layout import Formula
 
 
@@ -50,7 +49,7 @@ class Formulas:
                 given = tupled(node.span, *[variable(each, node.span) for each in known])
                 queries[outs[0]] = applied(make, node.span, given, *map(queries.pop, parts))
                 graph.producer[outs[0]] = place
-                graph.steps[at] = PlanStep("value", (graph.new_variable(),), constant(None, node.span), frozenset())
+                graph.vacate(at)
         return queries
 
 

@@ -156,6 +156,10 @@ class Graph:
         """The same value as a constant or a variable, so that what it was made from can be summed out."""
         return node if isinstance(node.op, (Constant, Slot)) else self.add("value", node)
 
+    def vacate(self, place: int) -> None:
+        """Another step has taken over the work of this one. The others keep their places."""
+        self.steps[place] = self.steps[place]._replace(kind="value", outs=(), reads=frozenset())
+
     def descends(self, variables: Iterable[int], place: int) -> bool:
         """Whether any of these depends on the step at that place."""
         waiting, seen = list(variables), set()
@@ -179,7 +183,7 @@ class Graph:
                 waiting += sorted(first, reverse=True)
             elif (place := waiting.pop()) not in done:
                 done.add(place)
-                order.append(step)
+                order += [step] if step.outs or step.kind != "value" else []
         return order
 
 

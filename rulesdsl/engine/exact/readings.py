@@ -204,7 +204,7 @@ class Readings:
         if graph.descends(earlier.reads, last) or graph.descends(later.reads, first):
             return False
         graph.steps[last] = later._replace(reads=earlier.reads | later.reads)
-        graph.steps[first] = PlanStep("value", (graph.new_variable(),), constant(None, later.node.span), frozenset())
+        graph.vacate(first)
         group = sorted(one.group + other.group, key=lambda roll: roll.number)
         for roll in group:
             roll.group, roll.place = group, last
