@@ -200,7 +200,8 @@ class Telling:
         answers = [capital(named(each, "")) for each in table.table.columns] or [title or self._title(table)]
         header = *map(capital, statements.subject_names(teller, table)), *answers
         words = meaning(table)
-        if table.start.operands[0].op == "weighted" and not statements.has_fixed_weights(table):
+        is_counted = table.start.operands[0].op == "weighted" and not statements.has_fixed_weights(table)
+        if is_counted or table.table.columns:
             name = plain(heading_words(table), "strong")
             words = *say("{0}: {1}", name, say("{0}.", statements.start(teller, table))), *aside(table.description)
         return *[Paragraph(words, "step")] * bool(words), Grid(header, tuple(statements.table_rows(teller, table)))

@@ -4,7 +4,7 @@ A rule that is akin to one before it refers to that one for what they have in co
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from rulesdsl.book import scenes, statements
@@ -25,6 +25,8 @@ from rulesdsl.model.nodes import CallRule
 from rulesdsl.model.sheets import is_status
 from rulesdsl.render.documents.blocks import Block, Bullets, Grid, Paragraph, Text
 
+_MOST_KIN = 8
+"""Besides its origin, a rule is compared with so many of its kin."""
 _SELF_EVIDENT = (
     statements.EFFECTS,
     statements.STEPS,
@@ -111,7 +113,8 @@ class Sections:
         while origin := self.ruleset.rules.get(root.origin or ""):
             root = origin
         kin = self.told.setdefault(root.name, {})
-        home = max(kin, key=lambda it: (_shared(passages, kin[it]), it == rule.origin), default="")
+        near = [*islice(kin, _MOST_KIN), *([rule.origin] if rule.origin in kin else ())]
+        home = max(near, key=lambda it: (_shared(passages, kin[it]), it == rule.origin), default="")
         own = self._referring(passages, home, kin[home]) if home and _shared(passages, kin[home]) else list(passages)
         has_dice = any(each.rolls or each.outcomes for each in own)
         is_variant = self.brief and not (has_dice or rule.scene or is_helper) and any(each.refers for each in own)

@@ -143,6 +143,12 @@ def test_nothing_runs_and_nothing_is_fetched(prose):
     assert body.count("<b>") == body.count("</b>")
 
 
+def test_links_by_reference_and_linked_images():
+    prose = "[a][r] [![b](https://example.com/b.png)](https://example.com/c) ^id\n\n[r]: https://example.com/a\n"
+    found = Reading(page_text(book_of(f"{prose}```rules\nrule a\n  result 1\n```\n")))
+    assert found.links == ["https://example.com/a", "https://example.com/c"]
+
+
 def test_a_block_that_is_hidden_in_a_comment_is_still_told():
     assert "**Result**: 1D6." in markdown_text(book_of("Text.\n\n%%\n```rules\nrule a\n  result d6\n```\n%%\n"))
 

@@ -84,6 +84,11 @@ def test_lines_that_name_outcomes_are_read_from_the_last():
     assert [each.split(" | ")[0] for each in found[start + 1 : start + 4]] == ["Great", "Good", "Bad"]
 
 
+def test_a_table_with_columns_is_told_under_its_name():
+    found = told("rule a\n  table find on d2 gives x, y\n    | any | 1 | 2 |\n  result find.y\n")
+    assert found[1:3] == ["Find: roll 1D2 and read the table.", "1D2 | X | Y"]
+
+
 def test_names_for_players():
     text = """
 ruleset jeu "**L'Œil** Un jeu."

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from html import escape
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from rulesdsl.render.documents.blocks import Inset, Prose
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _INSET = "\x01"
 """Marks the fence that stands for an inset. No line of a note can hold it, once it is made safe."""
+_BLOCK_NESTING, _INLINE_NESTING = 200, 4
+"""Blocks past the first would be lost. Each open bracket is followed as deep as the second, which takes time."""
 _KEPT_TAGS = ("b", "strong", "i", "em", "u", "s", "del", "ins", "sub", "sup", "kbd", "mark", "small")
 _WRAPPERS = ("br", "div", "span", "p", "center", "font", "details", "summary")
 """Their text is kept, and they themselves are not. Any other tag is shown as typed."""
@@ -40,7 +42,7 @@ _BLOCK_ID = re.compile(r"(?:^|(?<=\s))\^[\w-]+$")
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(nesting: int) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     def obsidian(state: "StateInline", silent: bool) -> bool:
@@ -52,14 +54,14 @@ def _parser() -> "MarkdownIt":
                 return True
         return False
 
-    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 200}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": nesting}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("link", "obsidian", obsidian)
     # Every link is read as one, so that its label is kept. `_href` decides which of them lead anywhere.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    return parser
+    return parser.disable("inline") if nesting == _BLOCK_NESTING else parser
 
 
-def _tokens(prose: Prose) -> list["Token"]:
+def _tokens(prose: Prose, references: dict[str, Any]) -> list["Token"]:
     lines = []
     for place, line in enumerate(prose.lines):
         if isinstance(line, Inset):
@@ -67,7 +69,7 @@ def _tokens(prose: Prose) -> list["Token"]:
         else:
             # A footnote of one word would be taken for the address of a link.
             lines.append(re.sub(r"^(\[\^[^\]\s]+\]):", r"\1", "\t".join(map(safe, line.split("\t")))))
-    return _parser().parse("\n".join(lines) + "\n")
+    return _parser(_BLOCK_NESTING).parse("\n".join(lines) + "\n", references)
 
 
 def _slug(heading: str) -> str:
@@ -79,10 +81,11 @@ class NotePages:
 
     def __init__(self, notes: Sequence[Prose]) -> None:
         self.notes = notes
+        self.references: dict[int, dict[str, Any]] = {id(note): {} for note in notes}
 
     @cached_property
     def tokens(self) -> dict[int, list["Token"]]:
-        return {id(note): _tokens(note) for note in self.notes}
+        return {id(note): _tokens(note, self.references[id(note)]) for note in self.notes}
 
     @cached_property
     def anchors(self) -> dict[tuple[str, str], str]:
@@ -118,16 +121,15 @@ class NotePages:
             text, opening = text[callout.end() :], f'<strong class="callout-title">{title}</strong>'
         elif within == ["list_item_open", "paragraph_open"] and (task := _TASK.match(text)):
             text, opening = text[task.end() :], "☐ " if task[1] == " " else "☑ "
-        return opening + (
-            self._inline(note, inline.children or ()) if text == inline.content else self._parsed(note, text)
-        )
+        return opening + self._parsed(note, text)
 
     def _parsed(self, note: Prose, text: str) -> str:
-        return self._inline(note, _parser().parseInline(text)[0].children or ())
+        (inline,) = _parser(_INLINE_NESTING).parseInline(text, self.references[id(note)])
+        return self._inline(note, inline.children or ())
 
     def _inline(self, note: Prose, tokens: Sequence["Token"]) -> str:
         """A tag that the author leaves open ends with its paragraph."""
-        parts, opened, ends_link = [], list[str](), "</a>"
+        parts, opened, ends_link = [], list[str](), ""
         for token in tokens:
             found = token.meta.get("parts", ())
             match token.type:
@@ -141,10 +143,11 @@ class NotePages:
                     ends_link = "</a>" if href else "</span>"
                 case "link_close":
                     parts.append(ends_link)
+                    ends_link = ""
                 case "image":
                     source = str(token.attrs["src"])
                     label = escape(safe(token.content.partition("|")[0] or PurePosixPath(unquote(source)).name[:60]))
-                    href = self._href(note, source)
+                    href = None if ends_link else self._href(note, source)
                     parts.append(f'<span class="image">{f"{_link(href)}{label}</a>" if href else label}</span>')
                 case "wikilink":
                     parts.append(self._wikilink(note, *found))
