@@ -5,7 +5,7 @@ The model keeps both as they are written, which is what JSON, CSV and printed co
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from rulesdsl.messages import captioned, say
@@ -38,6 +38,7 @@ class Caption(NamedTuple):
     rest: str
 
 
+@lru_cache(maxsize=1024)
 def caption(description: str) -> Caption:
     """`**Critical!** It goes well.` is `Critical!` and `It goes well.`"""
     match = _OPENING.fullmatch(description)

@@ -159,3 +159,12 @@ def test_threads_share_a_ruleset():
     shared, alone = rulesdsl.load("impact"), rulesdsl.load("impact")
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda n: work(shared, n), range(100))) == [work(alone, n) for n in range(100)]
+
+
+def test_a_roll_is_explained_alike_whatever_was_rolled_before_and_in_whichever_language():
+    used = rulesdsl.load("destin")["test"]
+    for seed, (trait, language) in enumerate([(2, "en"), (2, "fr"), (0, "en"), (0, "fr")] * 3):
+        fresh = rulesdsl.load("destin")["test"]
+        with rulesdsl.speaking(language):
+            again, first = (str(rule.given(trait=trait, avantages=seed % 3).roll(seed=seed)) for rule in (used, fresh))
+        assert again == first

@@ -1,7 +1,7 @@
 """The explanation of a roll, as data that a screen only draws."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rulesdsl.engine.values import Shown
 from rulesdsl.errors import Span
@@ -88,6 +88,8 @@ class ValueTrace(NamedTuple):
     counted: tuple[Line, ...] = ()
     """For a pool that was given as a total, the lines after the roll that the total takes in."""
     names: Names = NO_NAMES
+    worded: dict[Any, Any] | None = None
+    """If many rolls share this trace, where a screen may keep what it makes of it."""
 
     @property
     def gathers(self) -> bool:

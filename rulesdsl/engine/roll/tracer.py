@@ -17,13 +17,15 @@ from rulesdsl.engine.tables import stretch_text
 from rulesdsl.engine.totals import Totals
 from rulesdsl.engine.values import NOBODY, plain
 from rulesdsl.model import Characters, Line, Node, Options, Require, Rule, Value
-from rulesdsl.model.analysis import agenda, dice_turns, rolls, value_rolls
+from rulesdsl.model.analysis import agenda, dice_turns, expressions, rolls, uses, value_rolls, walk
 from rulesdsl.model.effects import Update, next_state
 from rulesdsl.model.naming import Names
 from rulesdsl.model.nodes import Gather, Play, Slot
 from rulesdsl.model.rules import Scene
-from rulesdsl.model.types import is_character
+from rulesdsl.model.types import DICE, is_character
 from rulesdsl.pools.die import Handful
+
+_KNOWN_TRACES = 500
 
 
 class Paused(Unanswered):
@@ -87,6 +89,9 @@ class Tracer:
         """Under a pool, these lines can only set dice aside."""
         self.closures: dict[int, Any] = {}
         """By the identity of a node or value of the rule, since to hash a tree takes too long."""
+        self.diceless = {value.slot: sorted(uses(value)) for value in rule.values if _is_diceless(value)}
+        """The slots that each reads. Its trace depends on nothing else, so `known` keeps it for other rolls."""
+        self.known: dict[tuple[Any, ...], tuple[Any, ValueTrace]] = {}
 
     def _evaluate(self, node: Node | Value, slots: list[Any]) -> Any:
         if (closure := self.closures.get(id(node))) is None:
@@ -159,6 +164,8 @@ class Tracer:
                 traces += self._play(item, slots, recorder)
             elif item.table and item.parts:
                 rows[item.slot + 1] = self._value(item, slots, recorder)
+            elif item.slot in self.diceless:
+                traces.append(self._diceless(item, slots, recorder))
             elif item.reply is None:
                 traces.append(_with_row(self._value(item, slots, recorder), rows.get(item.slot)))
             else:
@@ -241,6 +248,16 @@ class Tracer:
             state.append(work(state))
             yield update, state[update.before.number], state[-1], asked(state)
 
+    def _diceless(self, value: Value, slots: list[Any], recorder: Recorder) -> ValueTrace:
+        key, turns = (value, *[slots[at] for at in self.diceless[value.slot]]), recorder.turns
+        if known := self.known.get(key):
+            slots[value.slot] = known[0]
+            return known[1]
+        traced = self._value(value, slots, recorder)
+        if len(self.known) < _KNOWN_TRACES and recorder.turns == turns and not isinstance(traced.value, list):
+            self.known[key] = slots[value.slot], (traced := traced._replace(worded={}))
+        return traced
+
     def _value(self, value: Value, slots: list[Any], recorder: Recorder) -> ValueTrace:
         assert value.start is not None
         own, type_, modifiers, match, steps = value.slot, value.type, list[Step](), None, []
@@ -314,6 +331,12 @@ class Tracer:
             return answer, MatchedRow(((face.die, face.shown),), span, faces)
         shown = tuple([(it.span.text, plain(held, it.type)) for it, held in zip(finder.subjects, values, strict=True)])
         return answer, MatchedRow(shown, span)
+
+
+def _is_diceless(value: Value) -> bool:
+    parts = walk(*expressions(value))
+    is_plain = value.kind in ("let", "table", "result") and not value.parts
+    return is_plain and not value_rolls(value) and not any(part.type in DICE for part in parts)
 
 
 def _as_one(situation: Situation, rounds: Sequence[Trace]) -> Iterator[AppliedEffect]:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rulesdsl.engine.roll.trace import Face, Trace, ValueTrace
 from rulesdsl.errors import Span
-from rulesdsl.messages import Message, captioned, say
+from rulesdsl.messages import Message, captioned, language, say
 from rulesdsl.model.naming import caption, ends_a_sentence
 from rulesdsl.render.rolls.account import (
     MOST_FACES,
@@ -49,7 +49,11 @@ def account_text(trace: Trace, pen: Pen = PLAIN) -> str:
 
 
 def _lines(pen: Pen, values: Sequence[ValueTrace], forked: bool) -> list[str]:
-    return [f"  {line}" for line in columns([row for each in values for row in _rows(pen, each, forked)], widest=28)]
+    rows, way = list[Sequence[Cell]](), (pen, forked, language())
+    for value in values:
+        kept = {} if value.worded is None else value.worded
+        rows += kept.get(way) or kept.setdefault(way, list(_rows(pen, value, forked)))
+    return [f"  {line}" for line in columns(rows, widest=28)]
 
 
 def _scene(trace: Trace, pen: Pen, full: bool) -> Iterator[str]:
