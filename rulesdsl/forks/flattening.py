@@ -13,7 +13,7 @@ from rulesdsl.forks.family import Family, Merged
 from rulesdsl.forks.merging.merger import merge
 from rulesdsl.forks.new_files import ruleset_name
 from rulesdsl.forks.outline import Children, children, dependencies, descendants, key_of, origin_of, title
-from rulesdsl.forks.translation import builtins_in, changed_meaning, marked, reserved_names
+from rulesdsl.forks.translation import census, changed_meaning, marked, reserved_names
 from rulesdsl.graphs import reachable
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.statements import TYPES
@@ -54,7 +54,7 @@ def show_text(
         raise RulesError(*refusals[language])
     with writing(language):
         again = merge(Family(parse(statements_text(needed), "shown.rules")))
-        if builtins_in(marked(again.statements, again)) != builtins_in(needed):
+        if census(marked(again.statements, again)) != census(needed):
             raise RulesError(*changed_meaning(needed, language, family.source.path))
         return _shown(family, rule, merged)
 

@@ -14,7 +14,7 @@ from rulesdsl.language.french import FRENCH
 from rulesdsl.limits import DEFAULT_LIMITS
 from rulesdsl.messages import Message
 from rulesdsl.messages.quoting import RuleLanguage
-from rulesdsl.syntax.builtins import OwnNames, declared_names, with_builtins
+from rulesdsl.syntax.builtins import OwnNames, declared_names, function_named, with_builtins
 from rulesdsl.syntax.cells import scan_row
 from rulesdsl.syntax.formatting.respelling import Edit, edited, line_edits, tokens_at
 from rulesdsl.syntax.formatting.spacing import names_in
@@ -25,7 +25,6 @@ from rulesdsl.syntax.parser import parse
 from rulesdsl.syntax.rows import RowParser
 from rulesdsl.syntax.tokens import Token
 from rulesdsl.syntax.tree import File, Name, Row, Shape, Statement
-from rulesdsl.words import fold
 
 
 def translated(family: Family, text: str, language: RuleLanguage) -> tuple[File, str]:
@@ -81,21 +80,24 @@ def reserved_names(
 
 
 def _names_used(statements: Sequence[Statement]) -> list[Name]:
-    return [name for each in descendants(statements) for node in (each, *each.rows) for name in names_in(node)]
+    lines = (node for each in descendants(statements) for node in (evolve(each, body=()), *each.rows))
+    return [name for node in lines for name in names_in(node)]
 
 
-def builtins_in(statements: Sequence[Statement]) -> Counter[str]:
-    return Counter(name.key for name in _names_used(statements) if name.is_builtin)
+def census(statements: Sequence[Statement]) -> Counter[tuple[str, bool]]:
+    """It changes if a name comes to be read as a word of the language, or the other way round."""
+    return Counter((name.key, name.is_builtin) for name in _names_used(statements))
 
 
 def changed_meaning(statements: Sequence[Statement], language: RuleLanguage, path: str) -> list[Diagnostic]:
     """Why a translation didn't read back: a name of the user's is also the new word for something that they use."""
     used = _names_used(statements)
     words = {name.key for name in used if name.is_builtin or name.key == "result"}
-    spellings = {fold(language.word(word)) for word in words}
+    words |= {"any", "otherwise", "flag"}
     cause = Message("In the other language, `{name}` would be taken for one of its own words.")
     whole = Message("`{path}` can't be translated without changing what it says.", path=path)
-    names = [name for name in used if not name.is_builtin and name.key in spellings]
+    own = (name for name in used if not name.is_builtin and name.key != "result")
+    names = [name for name in own if {language.english(name.key), function_named(name.key, language)} & words]
     return _refusals(names, cause) or [Diagnostic("file", whole)]
 
 

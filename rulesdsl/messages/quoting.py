@@ -59,7 +59,7 @@ def writing(language: RuleLanguage) -> Iterator[None]:
 
 
 def requoted(template: str, values: Mapping[str, object]) -> str:
-    """The filled template, with the rule text and the built-in words between its backticks in the language being written."""
+    """The filled template, with what it has of ours between backticks in the language that is being written."""
     if (language := _WRITTEN.get()) is not ENGLISH:
         parts = template.split("`")
         parts[1::2] = (each if each.startswith(_NO_RULE_TEXT) else language.rewritten(each) for each in parts[1::2])

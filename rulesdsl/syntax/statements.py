@@ -151,7 +151,7 @@ class StatementParser(ExpressionParser):
         return {"odds": ChanceTest(children[0], tuple(children[1:]))}
 
     def _fraction(self, children: list[Any], span: Span) -> tuple[int, int]:
-        whole, _, decimals = children[0].text.partition(".")
+        whole, _, decimals = children[0].text.replace(",", ".").partition(".")
         if len(decimals) > 30:
             hint = Message("Write a fraction.")
             raise RulesError.of("limit", Message("This number is past the limit of 30 decimals."), hint, span)

@@ -58,6 +58,7 @@ _SUFFIX = re.compile(
 )
 _FUDGE_REROLL = re.compile(r"r[or]-1(?![0-9])", re.IGNORECASE | re.ASCII)
 """After other dice, `ro-1` could be a bare `ro` and a subtraction."""
+_DECIMAL_COMMA = re.compile(r",[0-9]++")
 _WORD = re.compile(r"\w*")
 _REST_OF_DICE = re.compile(r"(?:\w|!(?!=)|[<>=≤≥]=?[0-9]?)*")
 # What follows the sides in other rollers' notation. Any other word that starts like dice is a name: `d6_bonus`.
@@ -132,6 +133,11 @@ class Scanner:
                     kind = key
                 elif written[0] != plain[start]:
                     kind = key = "STRAY"
+            elif kind == "NUMBER":
+                is_chance = self.read_word and not self.open and tokens and tokens[0].key == "expect"
+                if is_chance and (decimals := _DECIMAL_COMMA.match(plain, at)):
+                    kind, key, at = "DECIMAL", "DECIMAL", decimals.end()
+                    written = text[start:at]
             elif kind == "sign":
                 kind = key = SIGNS.get(plain[start:at], plain[start:at])
             token = Token(kind, key, written, line, start + shift, at + shift)

@@ -158,6 +158,13 @@ def test_the_first_keyword_that_tells_sets_the_language(text, code):
     assert family_of_text(text).source.language.code == code
 
 
+def test_a_chance_takes_a_decimal_comma():
+    text = 'règle r\n  résultat d8\n\nexemple "e"\n  lance r\n  attend chance(résultat >= max(1,4)) dans 62,5 %..63 %\n'
+    run(f"test {write('a.rules', text)}")
+    run("fmt a.rules --lang en")
+    assert "max(1, 4)) in 62.5%..63%" in Path("a.rules").read_text(encoding="utf-8")
+
+
 def test_a_note():
     note = (
         "---\nrule: 1\n---\nrule of thumb\n\n> ```rules\n> règle r\n> ```\n\n```rules\n  résultat meilleur(2d2)\n```\n"

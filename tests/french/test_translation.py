@@ -99,6 +99,8 @@ def test_a_generated_one_does_too(generate, seed):
         ("choice vent: Nord, Est\nrule r\nresult Est\n", "fr", "Est"),
         ("rule r\nresult 1\n  par: +1\n", "fr", "par"),
         ("rule r\nlet resultat = 1\nresult resultat\n", "fr", "resultat"),
+        ("choice c: Tous, Un\nrule r\ninput x: c\ntable t on x\n| Tous | 1 |\n| Un | 2 |\nresult t\n", "fr", "Tous"),
+        ("choix flag : a, b\nrègle r\nentrée x : flag\nrésultat x\n", "en", "flag"),
         ("rule somme\nresult 1\n", "fr", "somme"),
         ("rule relance\ntable t on d2\n| 1 | again() |\n| 2 | 1 |\nresult t\n", "fr", "relance"),
     ],

@@ -15,7 +15,7 @@ function option({ name, detail, description, help }) {
 export function completion(buffer) {
   async function offer(context) {
     // Unasked, the list opens only within a word, or after the dot or the quote that starts one.
-    if (!context.explicit && !context.matchBefore(/(?:[\p{L}_][\p{L}\p{M}\p{N}_]*\.?|extends.*["/])$/iu)) return null;
+    if (!context.explicit && !context.matchBefore(/(?:[\p{L}_][\p{L}\p{M}\p{N}_]*\.?|(?:extends|[eé]tend).*["/])$/iu)) return null;
     const line = context.state.doc.lineAt(context.pos);
     context.addEventListener("abort", () => lane.drop(), { onDocChange: true });
     const answer = await lane.ask({ ...buffer(), line: line.number, offset: context.pos - line.from });

@@ -60,6 +60,8 @@ def line_edits(tokens: Sequence[Token], node: Statement | Row | Expr, language: 
             word = spelled.get(at + 1, following.text)
             text, end = language.word(words[at], word).removesuffix(word), following.column
         yield Edit(first.line, first.column, end, text)
+    for number in (each for each in tokens if each.kind == "DECIMAL"):
+        yield Edit(number.line, number.column, number.end, number.text.replace(",", "."))
     for inner in _in_braces(node):
         yield from line_edits(tokens_at(inner.span), inner, language)
 
