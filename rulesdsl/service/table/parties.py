@@ -4,6 +4,7 @@ from hashlib import sha256
 from itertools import count
 from pathlib import PurePosixPath
 
+from rulesdsl.engine.resolver import Game
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message
 from rulesdsl.party.actions import first_bytes
@@ -12,6 +13,8 @@ from rulesdsl.party.file import PartyFile
 from rulesdsl.party.state import PartyState, Rules, own_family, read_rules, read_state
 from rulesdsl.service.protocol import Body, EditorBuffer, Json, buffer_of, document_of, game_of
 from rulesdsl.service.workspace import Workspace, bundled_path
+
+_LAST_GAME: dict[str, Game] = {}
 
 
 def parties(workspace: Workspace, body: Body) -> Json:
@@ -44,7 +47,12 @@ def version_of(data: bytes) -> str:
 
 
 def rules_in(buffer: EditorBuffer) -> Rules:
-    return Rules(buffer.family, game_of(buffer.family))
+    """The last game is kept: play asks about the same rules at every tap, and compiling them is most of the work."""
+    if (game := _LAST_GAME.get(digest := buffer.digest())) is None:
+        game = game_of(buffer.family)
+        _LAST_GAME.clear()
+        _LAST_GAME[digest] = game
+    return Rules(buffer.family, game)
 
 
 def started(workspace: Workspace, body: Body) -> PartyState:

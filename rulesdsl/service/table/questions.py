@@ -19,6 +19,7 @@ from rulesdsl.service.protocol import Body, EditorBuffer, Json, game_of
 from rulesdsl.service.rolls import told
 from rulesdsl.service.subjects import query, subjects, usual_subject
 from rulesdsl.service.table.casting import members_in, situation_for
+from rulesdsl.service.table.parties import rules_in
 from rulesdsl.service.table.rolling import due_data
 
 _SHARE = 4
@@ -28,7 +29,7 @@ _SAMPLES = 1_000
 
 def prospect(buffer: EditorBuffer, body: Body) -> Json:
     """For each of `who`: why they can't roll; or else the odds and the first dice, or what is sure to happen."""
-    game, members = game_of(buffer.family), members_in(body)
+    game, members = rules_in(buffer).game, members_in(body)
     rule, everyone = game.rule(body.need("rule", str)), body.maybe("who", list) or [None]
     found = []
     for who in everyone:

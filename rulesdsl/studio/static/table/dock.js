@@ -79,6 +79,8 @@ function rules(table) {
 function inputs(table) {
   const { action } = table;
   const { controls, description } = action.rule;
+  // Until then, the cards need the room.
+  if (!action.isComplete) return null;
   const one = (control) => {
     const [value, change] = [action.held(control), (value) => table.choose(() => action.set(control, value))];
     const title = control.description;

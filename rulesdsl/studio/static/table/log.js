@@ -18,7 +18,9 @@ function line(table, { text, roll, outcome, about, rung }, name, full = false) {
 /** The last roll, or each of a group's. On a phone it makes room once the next action is under way. */
 export function latest(table) {
   const lines = table.party.log[0]?.lines ?? [];
-  if (!lines.some((each) => each.roll)) return null;
+  const orders = ({ roll }) => table.party.rules.some((rule) => rule.orders && rule.name === roll?.rule);
+  // The cards themselves show a new turn order.
+  if (!lines.some((each) => each.roll) || (lines.length > 1 && lines.some(orders))) return null;
   const { rule, isTouched } = table.action;
   const drawn = lines.map((each, at) => line(table, each, `latest ${at}`, lines.length === 1));
   return h(

@@ -195,7 +195,8 @@ export class Table {
 
   /** Rolls, or goes on with the roll that waits: `reply` changes the request of whoever it waits for. */
   async roll(reply = null) {
-    if (this.#doubled) return void (this.#doubled = false);
+    // Two dice may well show the same face.
+    if (this.#doubled && !this.action.pending?.due) return void (this.#doubled = false);
     this.#rolled = true;
     const { action } = this;
     const asked = structuredClone(action.pending?.request ?? action.request(this.throws && action.rule.rolls));

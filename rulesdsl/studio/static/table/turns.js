@@ -70,7 +70,7 @@ export function arrange(table) {
           `now ${name}`,
           name === now,
           after(() => ((now = name), out.delete(name))),
-          say("Now"),
+          say("their turn"),
           {
             "aria-label": say("It is the turn of {name}", { name }),
           },
