@@ -3,6 +3,7 @@
 import json
 import shutil
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -182,6 +183,12 @@ def test_real_dice_are_asked_for_one_handful_after_another(screen):
     assert thrown(6, 2)["party"]["log"][0]["lines"][0]["outcome"] == "8"
 
 
+def test_real_cards_are_asked_for_by_their_deck(screen):
+    text = "ruleset brawl\ndeck old_tarot: 1..4\nrule deal\n  pool hand = draw(old_tarot, 2)\n  result highest(hand)\n"
+    due = screen.ask("prospect", rule="deal", text=text)["prospects"][0]["due"]
+    assert (due["deck"], due["dice"][0]["count"], due["dice"][0]["faces"]) == ("old tarot", 2, [1, 2, 3, 4])
+
+
 def test_turns_advance_past_those_who_are_down_and_undo_takes_them_back(screen):
     party = screen.order(Ann=1, Bob=6, Orc=2)
     assert party["turns"]["order"] == ["Bob", "Ann", "Orc"] and turn(party) == (1, "Bob")
@@ -242,6 +249,12 @@ def test_a_scene_is_one_change(screen):
     party = screen.ask("party_roll", rule="bout", inputs={"b": "Bob"}, rolls=[{"who": "Ann"}], seed=1)["party"]
     assert card(party, "Bob")["fields"]["hurt.leg"] == 3 and len(party["log"]) == 1
     assert len(screen.ask("explain", roll=party["log"][0]["lines"][0]["roll"])["scene"]["rounds"]) >= 3
+
+
+def test_rolls_made_at_once_all_count(screen):
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda limb: screen.punch("Ann", "Bob", 12, limb), ["arm", "leg"] * 3))
+    assert card(screen.ask(), "Bob")["fields"] == {"speed": 0, "hurt.arm": 3, "hurt.leg": 3}
 
 
 def test_undo_and_next_refuse_to_act_on_what_the_screen_has_not_shown(screen):

@@ -38,6 +38,7 @@ from rulesdsl.service.table.casting import absent, actor, situation_for
 from rulesdsl.service.table.parties import started
 from rulesdsl.service.table.view import named_control, party_data
 from rulesdsl.service.workspace import Workspace
+from rulesdsl.words import spoken
 
 _MOST_KEYS = 60
 """A die or a deck with more faces has them typed."""
@@ -158,7 +159,15 @@ def due_data(situation: Situation, faces: Faces) -> Json | None:
         {"name": die.name, "count": count, "faces": _keys(die), "ends": (min(die.faces), max(die.faces))}
         for die, count in due.dice
     ]
-    return {"name": due.name, "label": label, "text": handful_text(due.dice), "dice": dice, "total": due.total}
+    deck = next((name for name, each in situation.game.ruleset.decks.items() if each.backs == due.dice[0][0]), None)
+    return {
+        "name": due.name,
+        "label": label,
+        "deck": deck and spoken(deck),
+        "text": handful_text(due.dice),
+        "dice": dice,
+        "total": due.total,
+    }
 
 
 def _keys(die: Die) -> list[int | str] | None:
@@ -169,5 +178,7 @@ def _keys(die: Die) -> list[int | str] | None:
 
 def _waiting_for_answer(roller: _Entrant, pause: Paused) -> _Waiting:
     ask = named_control(pause.ask, usual_value(pause.ask)) | {"suggested": pause.default}
-    so_far = brief_text(roller.attempt.situation.game.ruleset, pause.trace)
+    situation = roller.attempt.situation
+    line = LogLine(brief_text(situation.game.ruleset, pause.trace))
+    so_far = (line if actor(situation.rule) else _named(roller.who, line)).text
     return _Waiting({"place": roller.place, "ask": ask, "so_far": so_far, "seen": fingerprint(pause.trace)})

@@ -1,7 +1,7 @@
 // Draws what a roll waits for: the faces of real dice or their total, and the answer to an ask.
 
 import { h, spoken } from "../dom.js";
-import { figure, say } from "../messages.js";
+import { figure, plural, say } from "../messages.js";
 import { chip, key } from "./widgets.js";
 
 const MOST_KEYS = 24;
@@ -32,7 +32,7 @@ function keys(name, label, values, give, suggested = null) {
 }
 
 /** The last face, or the total, makes the roll. */
-export function keypad(table, { name, label, text, dice, total }, who = "") {
+export function keypad(table, { name, label, text, dice, total, deck }, who = "") {
   const { action } = table;
   const all = dice.flatMap((kind) => Array(Math.min(kind.count, action.faces.length + 1)).fill(kind));
   const count = dice.reduce((sum, kind) => sum + kind.count, 0);
@@ -44,9 +44,10 @@ export function keypad(table, { name, label, text, dice, total }, who = "") {
     action.faces.length + 1 === count ? send([...action.faces, face]) : table.choose(() => action.faces.push(face));
   const byTotal = total && !table.byFaces;
   const die = all[action.faces.length];
-  const prompt = byTotal
-    ? say("Give the total of {dice}", { dice: text })
+  const each = deck
+    ? plural("Tap the card drawn from {deck}", "Tap the {count} cards drawn from {deck}", count, { deck })
     : say("Tap the faces of {dice}", { dice: text });
+  const prompt = byTotal ? say("Give the total of {dice}", { dice: text }) : each;
   const way = (faces, words) =>
     chip(
       `by ${faces}`,
