@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-import tarfile
 from base64 import b64decode
 from pathlib import Path
 
@@ -26,12 +25,13 @@ def program_named(*names):
 def pyodide_in(folder):
     """The npm package's folder. It is fetched once, whatever the number of processes."""
     with FileLock(folder / "lock"):
-        if not (folder / "done").exists():
-            words = [program_named("npm"), "pack", "--silent", f"pyodide@{VERSION}"]
-            with tarfile.open(folder / subprocess.check_output(words, cwd=folder, text=True).strip()) as archive:
-                archive.extractall(folder, filter="data")
-            (folder / "done").touch()
-    return folder / "package"
+        if not (folder / "installed").exists():
+            quietly = ["--silent", "--no-save", "--no-audit", "--ignore-scripts"]
+            subprocess.run(
+                [program_named("npm"), "install", *quietly, "--prefix", folder, f"pyodide@{VERSION}"], check=True
+            )
+            (folder / "installed").touch()
+    return folder / "node_modules" / "pyodide"
 
 
 def shared(path, *arguments):

@@ -12,7 +12,7 @@ from rulesdsl.share.runtime import ADDRESS
 from tests.cli.calling import data, run
 from tests.cli.calling import write as write_file
 from tests.share.pages import game_in, shared, stand_in_for_the_cdn
-from tests.studio.browsing import PHONE, button, chromium_with, expect, expect_chances, retype, text_of, write
+from tests.studio.browsing import PHONE, button, chromium_with, expect, expect_chances, retype, text_of
 from tests.studio.running import HEIST, SLOW
 
 MARKUP = "</script><!-- <img src=https://example.invalid/a onerror=x()>"
@@ -29,6 +29,11 @@ rule walk
   result d1
   effect tire: who.hp -= result
 """
+ASK_SLOWLY = """async (text) => {
+  window.slow = Object.assign(new (await import("server.js")).Lane("odds"), { answered: false });
+  const question = { path: "slow.rules", text, rule: "slow", inputs: {}, sweep: { name: "n", first: 0, last: 20 } };
+  slow.ask({ ...question, estimate: true }).then(() => (slow.answered = true));
+}"""
 FIRST_ODDS, EDITED_ODDS = ("16.67%", "33.33%", "50.00%"), ("16.67%", "50.00%", "33.33%")
 
 
@@ -92,13 +97,13 @@ def test_edits_move_the_odds_outlast_the_browser_and_leave_in_a_copy(profile, ru
         assert faces == data("roll heist.rules skill=3 --seed", seed)["dice"]["dice"]
         button(page, "Reset").click()
 
-        write(page, SLOW)
-        button(page, "Estimate by rolling").click()
-        expect(page.locator("#progress")).to_be_visible()
-        write(page, text)
-        expect_chances(page, *FIRST_ODDS)
-
+        page.evaluate(ASK_SLOWLY, SLOW)
         move_a_row(page)
+        assert page.evaluate("slow.answered") is False
+        workers = page.workers
+        page.evaluate("slow.drop()")
+        assert any(page.wait_for_timeout(100) or set(workers) - set(page.workers) for _ in range(300))
+
         button(page, "Save").click()
         expect(page.locator("#state")).to_have_text("Saved in this browser")
         retype(page, "ladder", "ladder outcome: Success, Partial, Failure # Unsaved.")

@@ -6,7 +6,8 @@
 import { say } from "../messages.js";
 
 const MOST = 5;
-const MOST_IDLE = 2;
+/** As many as an edit asks questions: its odds, its lint and its examples. */
+const MOST_IDLE = 3;
 /** Milliseconds for which all may be busy before another starts, a dropped question may go on, and a spare is kept. */
 const [PATIENCE, GRACE, LINGER] = [150, 400, 20_000];
 
@@ -105,7 +106,7 @@ export class Pythons {
     if (!this.#idle.length) this.#timer ??= setTimeout(() => this.#grow(), PATIENCE);
   }
 
-  /** Each takes about 100 MB, which a phone may lack. */
+  /** A phone has little memory to spare. */
   #shrink() {
     for (const python of this.#idle.slice(MOST_IDLE)) this.#end(python);
   }

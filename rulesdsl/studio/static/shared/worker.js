@@ -2,9 +2,17 @@
 // It is started from a `data:` address, the only kind that works from `file://`, so it imports none of our modules.
 
 const PACKAGES = "/program";
+/** Run before Pyodide's own imports. zipimport compiles each module twice, the first time only to learn its path. */
+const SITE = `
+import gc, zipimport
+gc.disable()
+compiled, compile_source = {}, zipimport._compile_source
+zipimport._compile_source = lambda path, source: (
+    compiled.pop(path, None) or compiled.setdefault(path, compile_source(path, source))
+)
+`;
 const ENTRY = `
 import gc, sys
-gc.disable()
 sys.dont_write_bytecode = True
 sys.path.insert(0, "${PACKAGES}")
 from rulesdsl.share.browser import hold, prepare, reply
@@ -28,6 +36,7 @@ async function load(runtime, memory) {
   return loader.loadPyodide({
     indexURL: "https://runtime.invalid/",
     lockFileContents: await runtime["pyodide-lock.json"].text(),
+    fsInit: async (FS, { sitePackages }) => FS.writeFile(`${sitePackages}/sitecustomize.py`, SITE),
     async createPyodideModule(settings) {
       const made = await core.default(settings);
       if (memory) made._malloc(memory.size); // Pyodide doesn't grow its heap to the size of the snapshot.
