@@ -1,6 +1,7 @@
 """pygls' own client drives the real command over standard input and output."""
 
 import asyncio
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -18,7 +19,7 @@ GAP = GAME.replace("4-6", "5-6")
 
 
 class Editor:
-    def __init__(self, folder, capabilities):
+    def __init__(self, folder, capabilities, locale=None):
         self.folder = folder
         self.loop = asyncio.new_event_loop()
         self.client = LanguageClient("tests", "1")
@@ -35,7 +36,8 @@ class Editor:
             self.registered += [each.method for each in params.registrations]
 
         self.run(self.client.start_io(sys.executable, "-m", "rulesdsl", "lsp", "--stdio", cwd=folder))
-        self.server = self.run(self.client.initialize_async(types.InitializeParams(capabilities))).capabilities
+        greeting = types.InitializeParams(capabilities, locale=locale)
+        self.server = self.run(self.client.initialize_async(greeting)).capabilities
         self.client.initialized(types.InitializedParams())
 
     def run(self, work):
@@ -269,3 +271,13 @@ def test_the_outline_of_a_scene(editor):
     [scene] = editor.outline(uri)
     assert scene.detail == "scene"
     assert [each.name for each in scene.children] == ["n", "e", "until n = 3", "at most 5 rounds"]
+
+
+def test_findings_and_hints_are_in_the_language_of_the_editor(tmp_path):
+    editor = Editor(tmp_path.resolve(), types.ClientCapabilities(), locale="fr-CA")
+    uri = editor.open("gap.rules", GAP)
+    (finding,) = editor.findings(uri, "table-gap")
+    hint = editor.at("hover", uri, 0, 1)
+    editor.quit()
+    assert "\u00a0%" in finding.message
+    assert re.search(r"\b(le|la|les|du)\b", hint.contents.value)

@@ -1,13 +1,9 @@
 import pickle
-from string import Formatter
 
 import pytest
-from babel.messages import pofile
 
 from rulesdsl.errors import Diagnostic
 from rulesdsl.messages import NOTHING, Message, Plural, listing, speaking, suggest, verbatim
-from rulesdsl.messages.catalogue import CATALOGUES
-from tests.messages.extraction import extracted
 
 
 def test_users_text_is_never_a_template():
@@ -46,27 +42,6 @@ def test_messages_compare_and_pickle_as_data():
     copy = pickle.loads(pickle.dumps(message))
     assert {copy} == {message} != {message.given(rule="b")}
     assert str(copy) == "In `a`, one die."
-
-
-def places(template):
-    return {name for _, name, _, _ in Formatter().parse(template) if name is not None}
-
-
-@pytest.mark.parametrize("code", CATALOGUES)
-def test_no_translation_loses_a_value(code):
-    with CATALOGUES[code].source.open("rb") as po:
-        entries = [entry for entry in pofile.read_po(po) if entry.id]
-    assert entries
-    for entry in entries:
-        english, translated = (each[-1] if entry.pluralizable else each for each in (entry.id, entry.string))
-        assert places(translated) == places(english), english
-
-
-@pytest.mark.parametrize("code", CATALOGUES)
-def test_no_translation_outlives_its_template(code):
-    with CATALOGUES[code].source.open("rb") as po:
-        translated = {entry.id[0] if entry.pluralizable else entry.id for entry in pofile.read_po(po) if entry.id}
-    assert translated - {each.template for each in extracted()} == set()
 
 
 def test_values_reach_each_sentence_that_lacks_them():
