@@ -129,8 +129,10 @@ class Totals(NamedTuple):
 
         def number(slots: Any) -> Any:
             parts, rest = compiled()
+            # If a term between the dice fails, the number may be the one face that was drawn before it did.
+            added = rest(slots) if parts else 0
             landed = slots[-1].total_of(Throw(Together(tuple([part(slots, None) for part in parts]))))
-            return rolled(slots) if landed is None else landed[0] + rest(slots)
+            return rolled(slots) if landed is None else landed[0] + added
 
         return number
 

@@ -147,6 +147,26 @@ def test_giving_the_dice_that_are_due_makes_the_roll(game):
         assert faces == {name: each for name, each in drawn.items() if each}
 
 
+@pytest.mark.parametrize(
+    "dice", ["d4! + d8!", "d4ro1 + d8", "2d4!kh1 + d8 + 1", "if d6 + d4 > 5 then d8 else 0", "(d6 + d4) * d8"]
+)
+def test_each_face_that_is_due_is_taken_for_the_die_that_was_asked(dice):
+    asked = rule(f"result {dice}")
+    for seed in range(12):
+        rolled, faces = asked.roll(seed=seed), []
+        drawn = [(face.die, face.shown) for face in rolled._trace.value_traces[-1].faces]
+        while found := next_dice(asked._situation, {"result": faces}):
+            names = [die.name for die, count in found.dice for _ in range(count)]
+            assert names == [die for die, _ in drawn[len(faces) :][: len(names)]]
+            faces = [face for _, face in drawn[: len(faces) + len(names)]]
+        assert faces == rolled.dice["result"]
+
+
+def test_a_face_drawn_before_a_failure_replays_it():
+    with pytest.raises(rulesdsl.RulesError, match="divides by zero"):
+        rule("input x: 0..2 = 0;result d6 + 6 / x + d6").roll(dice={"result": [1]})
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RULESDSL_GENERATED", "60"))))
 def test_in_generated_rules_a_total_gives_only_what_dice_of_that_total_give(seed):
     main = rulesdsl.loads(rule_text(Random(seed), risk=0))["main"]

@@ -183,6 +183,17 @@ def test_real_dice_are_asked_for_one_handful_after_another(screen):
     assert thrown(6, 2)["party"]["log"][0]["lines"][0]["outcome"] == "8"
 
 
+def test_a_first_face_is_not_taken_for_the_total(screen):
+    def thrown(dice):
+        rolls = [{"throws": True, "dice": dice}]
+        return screen.ask("party_roll", rule="damage", rolls=rolls, text=BRAWL + "rule damage\n  result d6! + d8!\n")
+
+    due = thrown({})["waiting"]["due"]
+    assert (due["text"], due["summed"]) == ("1d6", "1d6 + 1d8")
+    assert thrown({"result": [3]})["waiting"]["due"]["text"] == "1d8"
+    assert thrown({"result": 3})["party"]["log"][0]["lines"][0]["outcome"] == "3"
+
+
 def test_real_cards_are_asked_for_by_their_deck(screen):
     text = "ruleset brawl\ndeck old_tarot: 1..4\nrule deal\n  pool hand = draw(old_tarot, 2)\n  result highest(hand)\n"
     due = screen.ask("prospect", rule="deal", text=text)["prospects"][0]["due"]

@@ -22,6 +22,8 @@ class Due(NamedTuple):
     """For cards, the backs of their deck."""
     total: tuple[int, int] | None = None
     """If one number will do in place of these faces and of all that would follow them, its least and its most."""
+    summed: Handful = ()
+    """The dice of that total. They may be several throws, whose faces are asked for one throw after the other."""
 
 
 class _Reached(Exception):
@@ -29,7 +31,10 @@ class _Reached(Exception):
 
 
 def next_dice(situation: Situation, faces: Faces) -> Due | None:
-    """None once the roll has all its dice, or all of those before an ask that is due."""
+    """None once the roll has all its dice, or all of those before an ask that is due.
+
+    A `Lone` number may be a total. The first face of several must come as a plain list, or it would be read as one.
+    """
     try:
         with suppress(Paused):
             trace_with(situation, _Asker(situation, faces), insist=True)
@@ -45,6 +50,7 @@ class _Asker(Recorder):
     def __init__(self, situation: Situation, faces: Faces) -> None:
         super().__init__(situation.game.ruleset.limits, 0, {name: each for name, each in faces.items() if each})
         self.situation = situation
+        self.offer: tuple[tuple[int, int] | None, Handful] = None, ()
 
     def turn_to(self, name: str) -> None:
         super().turn_to(name)
@@ -58,8 +64,9 @@ class _Asker(Recorder):
         if self.name in self.given or not throw.handful:
             return super().total_of(throw)
         totals = throw.totals(self.limits) if sum(count for _, count in throw.handful) > 1 else ()
+        self.total = None  # The sums within this one take none of their own.
         if totals:
-            raise _Reached(Due(self.name, throw.handful, (totals[0], totals[-1])))
+            self.offer = (totals[0], totals[-1]), throw.handful
         return None
 
     def _ask_for(self, handful: Handful) -> None:
@@ -69,7 +76,7 @@ class _Asker(Recorder):
             due += [(die, count - max(left, 0))] * (count > max(left, 0))
             left -= count
         if due and self.name not in self.totals:
-            raise _Reached(Due(self.name, tuple(due)))
+            raise _Reached(Due(self.name, tuple(due), *self.offer))
 
     def throw(self, handful: Handful, site: Span) -> Rolled:
         self._ask_for(handful)

@@ -155,11 +155,13 @@ def faces_cell(pen: Pen, faces: Sequence[Face], most: int = MOST_FACES) -> Cell:
     return joined(groups)
 
 
-@lru_cache(maxsize=256)
 def _face(pen: Pen, face: Face) -> Cell:
+    return _marked(pen, face._replace(shown=say("total {total}", total=str(face.shown))) if face.total else face)
+
+
+@lru_cache(maxsize=256)
+def _marked(pen: Pen, face: Face) -> Cell:
     text = "+".join(map(str, face.parts)).replace("+-", "-") if face.parts else str(face.shown)
-    if face.total:
-        text = say("total {total}", total=text)
     text += "!" * (face.origin == "explosion")
     if face.fate == "kept":
         return pen.cell(text, "bold yellow" if face.parts or face.origin == "explosion" else "bold cyan")

@@ -54,8 +54,8 @@ class _Entrant(NamedTuple):
     place: int
     who: str | None
     attempt: Attempt
-    throws: bool
-    """Whether they throw real dice."""
+    thrown: Faces | None
+    """If they throw real dice, those so far. A list of one is then a first face, and only a bare number a total."""
 
 
 def roll(workspace: Workspace, body: Body) -> Json:
@@ -81,8 +81,10 @@ def _rollers(state: PartyState, rule: Rule, body: Body, seed: int) -> list[_Entr
         who, inputs = each.maybe("who", str), body.part("inputs").fields | each.part("answers").fields
         who = who and character_named(state.members, who).name
         situation = situation_for(state.rules.game, rule, state.members, inputs, who)
-        faces, seen = situation.faces(each.part("dice").fields), each.maybe("seen", list) or ()
-        found.append(_Entrant(place, who, Attempt(situation, own_seed, faces, seen), each.flag("throws")))
+        faces, seen = situation.faces(dice := each.part("dice").fields), each.maybe("seen", list) or ()
+        thrown = {name: list(own) if isinstance(dice.get(name), list) else own for name, own in faces.items()}
+        attempt = Attempt(situation, own_seed, faces, seen)
+        found.append(_Entrant(place, who, attempt, thrown if each.flag("throws") else None))
     return found
 
 
@@ -144,7 +146,7 @@ def _set_order(state: PartyState, rule: Rule, body: Body, seed: int) -> PartySta
 
 
 def _wait_for_dice(roller: _Entrant, situation: Situation) -> None:
-    if roller.throws and (due := due_data(situation, roller.attempt.faces)):
+    if roller.thrown is not None and (due := due_data(situation, roller.thrown)):
         raise _Waiting({"place": roller.place, "due": due})
 
 
@@ -167,6 +169,7 @@ def due_data(situation: Situation, faces: Faces) -> Json | None:
         "text": handful_text(due.dice),
         "dice": dice,
         "total": due.total,
+        "summed": due.total and handful_text(due.summed),
     }
 
 

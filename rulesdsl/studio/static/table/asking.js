@@ -32,14 +32,15 @@ function keys(name, label, values, give, suggested = null) {
 }
 
 /** The last face, or the total, makes the roll. */
-export function keypad(table, { name, label, text, dice, total, deck }, who = "") {
+export function keypad(table, { name, label, text, dice, total, summed, deck }, who = "") {
   const { action } = table;
   const all = dice.flatMap((kind) => Array(Math.min(kind.count, action.faces.length + 1)).fill(kind));
   const count = dice.reduce((sum, kind) => sum + kind.count, 0);
-  const send = (faces) => {
+  const give = (after) => {
     action.faces = [];
-    table.roll((own) => (own.dice[name] = [...(Object.hasOwn(own.dice, name) ? own.dice[name] : []), ...faces]));
+    table.roll((own) => (own.dice[name] = after(Object.hasOwn(own.dice, name) ? own.dice[name] : [])));
   };
+  const send = (faces) => give((before) => [...before, ...faces]);
   const tap = (face) =>
     action.faces.length + 1 === count ? send([...action.faces, face]) : table.choose(() => action.faces.push(face));
   const byTotal = total && !table.byFaces;
@@ -47,7 +48,7 @@ export function keypad(table, { name, label, text, dice, total, deck }, who = ""
   const each = deck
     ? plural("Tap the card drawn from {deck}", "Tap the {count} cards drawn from {deck}", count, { deck })
     : say("Tap the faces of {dice}", { dice: text });
-  const prompt = byTotal ? say("Give the total of {dice}", { dice: text }) : each;
+  const prompt = byTotal ? say("Give the total of {dice}", { dice: summed }) : each;
   const way = (faces, words) =>
     chip(
       `by ${faces}`,
@@ -74,7 +75,7 @@ export function keypad(table, { name, label, text, dice, total, deck }, who = ""
       total && h("span.chips", {}, way(false, say("Total")), way(true, say("Faces"))),
     ),
     byTotal
-      ? numbers("total", prompt, total, (sum) => send([sum]))
+      ? numbers("total", prompt, total, (sum) => give(() => sum))
       : die.faces
         ? keys("face", prompt, die.faces, tap)
         : numbers("face", prompt, die.ends, tap),
