@@ -34,10 +34,10 @@ def _own_rules(path: str, first: str | None, words: Sequence[str]) -> str | None
     state = read_state(Store(path))
     rules = state.rules.game.ruleset.rules
     names = {name_key(name) for rule in rules.values() for name in (rule.name, *(each.name for each in rule.inputs))}
-    if first is not None and name_key(word := first.partition("=")[0]) not in names:
+    word = (first or "").partition("=")[0]
+    if first is not None and name_key(word) not in names and character_key(first) not in state.members:
         is_before_a_rule = bool(words) and name_key(words[0]) in map(name_key, rules)
-        is_a_path = character_key(first) not in state.members and re.search(r"[./\\]", word)
-        if is_before_a_rule or is_a_path or is_like_dice([first]):
+        if is_before_a_rule or re.search(r"[./\\]", word) or is_like_dice([first]):
             return None
     return state.rules.family.argument
 

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 from rulesdsl.engine.closures import Compiler
-from rulesdsl.engine.failures import Failure, Refused
+from rulesdsl.engine.failures import Failure, Refused, Unanswered
 from rulesdsl.engine.inputs import Character, Situation, sheet_values
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.roll import tracer
@@ -135,6 +137,11 @@ def turn_order(situation: Situation, characters: Sequence[Character], seed: int,
         except Refused as refusal:
             refused.append((character.name, refusal.diagnostics[0].cause))
             continue
+        except RulesError as error:
+            if error.code != "usage" or isinstance(error, Unanswered):
+                raise
+            whose = Message("These are the dice of `{name}`.", name=character.name)
+            raise RulesError(evolve(first := error.diagnostics[0], cause=first.cause + whose)) from None
         slots = resolver.run(own.prepared, ScriptedRoller(game.ruleset.limits, own_seed, faces))
         held = [key(slots) for key in keys]
         shown = tuple(plain(each, node.type) for each, node in zip(held, rule.order, strict=True))

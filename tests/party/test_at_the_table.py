@@ -58,6 +58,11 @@ def test_the_party_says_which_rules(crew, line):
     assert done(line.format("") + " --party crew.toml") == done(line.format("tally.rules") + " --party crew.toml")
 
 
+@pytest.mark.parametrize("words", ["Bob Ann", "Bob,Ann", "Bob uphill", "bonus=1"])
+def test_an_order_needs_no_rule_before_its_names(crew, words):
+    assert done(f"order {words} --party crew.toml --seed 1") == done(f"order race {words} --party crew.toml --seed 1")
+
+
 def test_the_rules_are_found_from_the_party_s_folder(crew, monkeypatch):
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
@@ -71,6 +76,9 @@ def test_the_rules_are_found_from_the_party_s_folder(crew, monkeypatch):
         ("roll ern --party crew.toml", "Did you mean the rule `earn`?"),
         ("roll taly earn --party crew.toml", "no rule file or bundled ruleset `taly`"),
         ("roll taly.rules --party crew.toml", "`taly.rules`"),
+        ("roll Ann earn --party crew.toml", "`Ann` is neither a rule"),
+        ("order rase --party crew.toml", "Did you mean `race`?"),
+        ("order --party crew.toml --dice Ann=1 --dice Bob=99", "These are the dice of `Bob`."),
         ("roll 2d6 --party crew.toml", "A dice expression takes no characters"),
         ("roll destin --party crew.toml", "This party plays `tally`"),
         ("roll earn --party none.toml", "`none.toml`"),
@@ -111,6 +119,10 @@ def test_an_open_ask_shows_a_line_and_commands_that_stay_brief(crew):
     assert ran.err.startswith("Ann, cut: [5] → 5\n")
     replay = next(line for line in ran.err.splitlines() if "where=left" in line).strip().removeprefix("rulesdsl ")
     assert done(replay).out == "Ann, cut (where left): [5] → 5 · Ann: cuts left 0 → 1\n"
+
+
+def test_the_commands_for_an_open_ask_keep_the_language_that_was_typed(crew):
+    assert "--lang fr" in run("roll cut who=Ann --party crew.toml --dice 5 --lang fr").err
 
 
 def test_text_stays_text_on_one_line():

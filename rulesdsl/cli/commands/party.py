@@ -141,7 +141,7 @@ def _show_edit(before: PartyState | None, after: PartyState | None, done: str, f
     rulesdsl order my_game.rules initiative --party table.toml --dice Alice=6,3"""),
 )
 @declare.rules_or_party()
-@declare.words(metavar="RULE [NAME]... [INPUT]...")
+@declare.words(metavar="[RULE] [NAME]... [INPUT]...")
 @declare.party(required=True)
 @declare.dice(help=Message("Use a character's real dice: Alice=6,3, or Alice.POOL=6,3."), complete=None)
 @declare.seed()
@@ -151,15 +151,15 @@ def order_command(
 ) -> None:
     rules, words = with_rules(rules, words, party)
     family, game = open_game(rules)
-    rule = game.rule(words[0]) if words else next((r for r in game.ruleset.rules.values() if r.order), game.rule(None))
-    who = ordered_input(game, rule)
-    call = Invocation(rules, game, rule, {}, family)
+    call = Invocation(rules, game, game.rule(None), {}, family)
     state = open_party(call, party)
-    names, inputs = _names_and_inputs(game, rule, state.members, rejoin_inputs(words[1:]))
+    rule, words = _ordering_rule(game, state.members, words)
+    who = ordered_input(game, rule)
+    names, inputs = _names_and_inputs(game, rule, state.members, rejoin_inputs(words))
     if any(name_key(name) == name_key(who.name) for name in inputs):
         cause = Message("`{name}` is each character in turn.", name=who.name)
         raise RulesError.of("usage", cause, Message("Give just their names."))
-    situation = with_characters(call._replace(inputs=inputs), state).situation()
+    situation = with_characters(call._replace(rule=rule, inputs=inputs), state).situation()
     team = _team(state.members, who, names)
     order = turn_order(situation, team, fresh_seed() if seed is None else seed, _faces_by_name(situation, team, dice))
     if any(turn.trace.effects for turn in order.turns):
@@ -168,6 +168,16 @@ def order_command(
         terminal.report([Diagnostic("party", cause, fix=hint, severity="warning")])
     name = game.ruleset.name
     terminal.write(order_data(name, order) if format_ == "json" else order_text(name, order, terminal.pen()))
+
+
+def _ordering_rule(game: Game, members: Members, words: Sequence[str]) -> tuple[Rule, Sequence[str]]:
+    """The rule that is named, or else the first that orders, and the other words. A rule wins over a character."""
+    rules = game.ruleset.rules
+    if words and "=" not in (first := words[0]):
+        is_character = character_key(first) in members or character_key(first.partition(",")[0]) in members
+        if fold(first) in map(fold, rules) or not is_character:
+            return game.rule(first), words[1:]
+    return next((each for each in rules.values() if each.order), game.rule(None)), words
 
 
 def _names_and_inputs(game: Game, rule: Rule, members: Members, words: Sequence[str]) -> tuple[list[str], Inputs]:

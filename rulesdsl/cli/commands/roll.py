@@ -7,6 +7,7 @@ import click
 
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.invocation import faces_of, read_invocation
+from rulesdsl.cli.languages import asked_language
 from rulesdsl.cli.party_rules import with_rules
 from rulesdsl.cli.roll_request import RollRequest, Style, answered, told
 from rulesdsl.engine.roll import tracer
@@ -73,6 +74,7 @@ def roll_command(
     style = Style(format_, full, brief, is_seeded and times == 1)
     request = RollRequest(call, situation, faces, seed, times, can_ask and not no_prompt, dry_run, style)
     options = ([] if party is None else ["--party", path_word(party)]) + ["--brief"] * brief
+    options += ["--lang", language] if (language := asked_language()) else []
     if party is not None and call.rule.effects:
         party_rolls.roll_and_save(request, state, options)
         return
