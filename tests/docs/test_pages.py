@@ -1,6 +1,7 @@
 """Runs the examples of the README and the manual, each page in an empty folder.
 
-- A `rules` or `toml` fence with `title="NAME"` writes that file.
+- A `rules` or `toml` fence with `title="NAME"` writes that file. With `after="TEXT"` or `replaces="TEXT"` it goes
+  under, or in place of, the one line of that file that holds TEXT, and with `appended` at its end.
 - A `rules` fence without one must compile and pass its examples, unless it is marked `fragment`.
 - A `console` fence holds commands with their output, in which a line `…` stands for any lines.
 - A `pycon` fence is a doctest.
@@ -20,12 +21,25 @@ from tests.cli.calling import run, write
 ROOT = Path(__file__).parent.parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^(`{3,})(\w*)([^\n`]*)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
+SPOKEN = {"tutoriel.md": "fr"}
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def matches(shown, output):
     pattern = "".join(r"(?:.*\n)*?" if line.strip() == "…" else re.escape(line) + "\n" for line in shown.splitlines())
     return re.fullmatch(pattern, output) is not None
+
+
+def edited(name, options, body):
+    """The file as it is once the reader has typed the fence in."""
+    if "appended" in options:
+        return f"{Path(name).read_text(encoding='utf-8')}\n{body}"
+    if not (edit := re.search(r'(after|replaces)="(.+?)"', options)):
+        return body
+    lines = Path(name).read_text(encoding="utf-8").splitlines(keepends=True)
+    (place,) = (place for place, line in enumerate(lines) if edit[2] in line)
+    lines[place] = lines[place] + body if edit[1] == "after" else body
+    return "".join(lines)
 
 
 def played(console):
@@ -42,12 +56,13 @@ def played(console):
 @pages
 def test_examples_are_true(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RULESDSL_LANG", SPOKEN.get(page.name, "en"))
     names = {}
 
     def check(fence):
         language, options, body = fence[2], fence[3], fence[4]
-        if title := re.search(r'title="(.+)"', options):
-            write(title[1], body)
+        if title := re.search(r'title="(.+?)"', options):
+            write(title[1], edited(title[1], options, body))
         elif language == "rules" and "fragment" not in options:
             run("test", write("example.rules", body))
         elif language == "console":
