@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
-_OPENING = re.compile(r"(?:[\s>]|(?:[-*+]|[0-9]{1,9}[.)])\s)*+(`{3,}+(?=[^`]*$)|~{3,}+)\s*+rules(?!\S)", re.IGNORECASE)
+_FENCE = r"(?:[\s>]|(?:[-*+]|[0-9]{1,9}[.)])\s)*+(`{3,}+(?=[^`]*$)|~{3,}+)\s*+"
+_OPENING = re.compile(_FENCE + r"rules(?!\S)", re.IGNORECASE)
 """A line that looks as if it opens a `rules` block. Whether it does depends on what it stands in."""
+_MISNAMED = re.compile(_FENCE + r"(rule|r(?:[eèé]|e[\u0300\u0301])gles?)(?!\S)", re.IGNORECASE)
 _MOST_LEVELS = 100
 _MOST_STEPS = 300_000
 _MOST_SKIPPED = 100
@@ -61,6 +63,10 @@ def fences(source: Source) -> list[Fence]:
         elif len(skipped) < _MOST_SKIPPED:
             span = Span(source, at + 1, opening.start(1) + 1, at + 1, len(lines[at]) + 1)
             skipped.append(Fence("", [], _skipped(block, span)))
+    for at, block in blocks.items():
+        if block.type == "fence" and (found := _MISNAMED.match(lines[at])) and len(skipped) < _MOST_SKIPPED:
+            span = Span(source, at + 1, found.start(1) + 1, at + 1, len(lines[at]) + 1)
+            skipped.append(Fence("", [], _misnamed(found[2], span)))
     return read + skipped
 
 
@@ -131,6 +137,12 @@ def _skipped(block: "Token", span: Span) -> Diagnostic:
     else:
         cause = Message("This `rules` block is passed over: Markdown takes it for part of the HTML above it.")
         fix = Message("To have it read, leave a blank line above it, or move it out of the HTML.")
+    return Diagnostic("skipped-block", cause, span, fix, "warning")
+
+
+def _misnamed(word: str, span: Span) -> Diagnostic:
+    cause = Message("This block is passed over: it is marked `{word}`.", word=word)
+    fix = Message("To have it read, mark it `rules`, whatever its language.")
     return Diagnostic("skipped-block", cause, span, fix, "warning")
 
 

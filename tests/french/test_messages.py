@@ -186,3 +186,17 @@ def test_the_manual_has_every_word():
         assert french == ", ".join(f"`{each}`" for each in SPELLINGS.get(english) or [FRENCH.rewritten(english)])
     assert set(" ".join(listed).split()) >= set(" ".join(SPELLINGS).split())
     assert set(map(fold, re.search("reserves `(.*?)`", page)[1].split())) == set(RESERVED_KEYS)
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("a : -1 dé si b", "as in `descend de 1`, or write dice, as in `1d6`"),
+        ("a : au moins 2 dés", "Write the number alone"),
+        ("résultat 1\n    a : descend de 1 cran", "Write the number alone"),
+        ("entrée c : oui ou non", "oui/non`"),
+        ("entrée c : oui, non, peut_être", "Declare `choix"),
+    ],
+)
+def test_a_line_written_as_it_is_spoken_gets_its_fix(line, hint):
+    assert hint in errors(f"{RULE}    {line}\n")[0].hint

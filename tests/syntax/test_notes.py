@@ -121,6 +121,19 @@ def test_a_note_whose_only_block_is_passed_over_says_so(reason, tmp_path):
             rulesdsl.load(tmp_path / name)
 
 
+@pytest.mark.parametrize("mark", ["règles", "Regles", "re\u0300gle", "rule"])
+def test_a_block_with_nearly_the_right_mark_is_passed_over_with_a_warning(mark, tmp_path):
+    note, block = tmp_path / "note.md", OTHER.replace("rules", mark)
+    note.write_text(BLOCK + block, encoding="utf-8")
+    (warning,) = rulesdsl.lint(note)
+    assert warning.code == "skipped-block" and f"marked `{mark}`" in warning.message
+
+    note.write_text(
+        f"{BLOCK}````\n{block}````\n{OTHER.replace('rules', f'{mark} # lint: ignore skipped-block')}", "utf-8"
+    )
+    assert rulesdsl.lint(note) == []
+
+
 @pytest.mark.parametrize("before", ["- " * 60 + "deep\n", "> # title\nlazy\n" * 50_000], ids=["deep", "quadratic"])
 def test_a_note_that_is_too_tangled_is_refused(before):
     (error,) = parse(f"{BLOCK}{before}\n{OTHER}", "note.md").errors

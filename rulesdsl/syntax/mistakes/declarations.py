@@ -122,6 +122,10 @@ def range_type(line: BadLine) -> Diagnostic | None:
         hint = write(code(f": flag = {token.kind}"))
         return line.error(Message("A yes or no is a `flag`."), hint, text=code(f"flag = {token.kind}"))
     if line.keyword in TYPED and token.kind in (",", "|", "/", "or") and line.at(-2).kind == ":":
+        if {fold(line.at(-1).text), fold(line.at(1).text)} in ({"yes", "no"}, {"oui", "non"}) and line.at(
+            2
+        ).kind != ",":
+            return line.error(Message("A yes or no is a `flag`."), write(code(": flag")))
         hint = Message("Declare `choice stance: bold, wary`, then write `input stance: stance`.")
         return line.error(Message("Options are listed in a `choice`, and an input names it."), hint)
     return None

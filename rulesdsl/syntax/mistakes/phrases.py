@@ -11,6 +11,8 @@ from rulesdsl.syntax.mistakes.guessing import CHANGES, joined, takes_options
 from rulesdsl.syntax.tokens import ENDS_OPERAND
 from rulesdsl.words import fold
 
+_UNITS = {"die", "dice", "step", "steps", "point", "points", "de", "des", "cran", "crans"}
+
 _COMPARISONS = (*COMPARISONS, "is", "in")
 _OTHER = {
     "when": "if", "elif": "else if", "elseif": "else if", "otherwise": "else", "except": "unless", "x": "*",
@@ -174,6 +176,9 @@ def missing_link(line: BadLine) -> Diagnostic | None:
         return None
     if before.kind not in ENDS_OPERAND or token.kind not in (*ENDS_OPERAND - {")", "]", "TEXT"}, "("):
         return None
+    if before.kind == "NUMBER" and "*" in line.expected and fold(token.text) in _UNITS:
+        hint = Message("Write the number alone, as in `down 1`, or write dice, as in `1d6`.")
+        return line.error(Message("A number takes no unit, such as `{word}`."), hint)
     keywords = [each for each in line.expected if each.islower() and len(each) > 1]
     if line.mistyped(token, keywords):
         return None
