@@ -20,7 +20,7 @@ def check_plot(file: str, families: Iterable[Family | None], party: str | None =
         cause = Message("A plot is an SVG file, and `{file}` doesn't end in `.svg`.", file=file)
         hint = Message("Give a name such as `--plot odds.svg`. A drawing program can turn it into other formats.")
         raise RulesError.of("usage", cause, hint)
-    check_output(file, "odds.svg", families, party)
+    check_output(file, say("odds.svg"), families, party)
 
 
 def check_output(file: str, example: str, families: Iterable[Family | None], party: str | None = None) -> None:

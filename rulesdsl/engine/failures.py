@@ -50,7 +50,7 @@ def allowed(value: Value) -> Message:
         return listing((option.name for option in value.type.options), "or")
     if value.bounds:
         return Message("a whole number from {low} to {high}", low=value.bounds[0], high=value.bounds[1])
-    return listing(("true", "false"), "or")
+    return Message("`true` or `false`")
 
 
 def division_by_zero(span: Span) -> Failure:

@@ -2,8 +2,8 @@
 
 SAMPLES = {
     ":": " :", "{{result}}": "{{résultat}}",
-    "name": "nom", "label": "libellé", "value": "valeur", "answer": "réponse", "NAME": "NOM", "SHEET": "FICHE",
-    "BLOCK": "BLOC", "ONE": "VALEUR", "OTHER": "AUTRE", "POOL": "RÉSERVE", "LABEL": "LIBELLÉ", "TRACK": "JAUGE",
+    "name": "nom", "label": "étiquette", "value": "valeur", "answer": "réponse", "NAME": "NOM", "SHEET": "FICHE",
+    "BLOCK": "BLOC", "ONE": "VALEUR", "OTHER": "AUTRE", "POOL": "RÉSERVE", "LABEL": "ÉTIQUETTE", "TRACK": "JAUGE",
     "Critical": "Critique", "Success": "Réussite", "Partial": "Partiel", "Failure": "Échec", "outcome": "issue",
     "bleed": "saigne", "detail": "détail",
     "ally": "allié", "attack": "attaque", "body": "corps", "bold": "hardi", "boost": "atout", "cards": "cartes",

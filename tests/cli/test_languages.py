@@ -164,6 +164,21 @@ def test_a_printed_command_is_the_same_in_french():
     assert french == english != []
 
 
+@pytest.mark.usefixtures("files")
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("balance heist.rules", '`--of "résultat >= Clean_win"`'),
+        ("roll heist.rules helped=2", "`oui` ou `non`"),
+        ("roll empty.rules", "`règle test`"),
+        ("odds heist.rules --plot a.png", "`--plot chances.svg`"),
+    ],
+)
+def test_advice_is_french_where_no_file_asks_for_english(line, advice):
+    write("empty.rules", "\n")
+    assert advice in run(f"{line} --lang fr", code=2).stderr
+
+
 @pytest.mark.parametrize("target", ["62,5%", "62,5 %", "62,5\u00a0%", "62,5\u202f%", "0,625"])
 def test_a_target_may_be_typed_in_french(target):
     found = run("balance heist.rules skill=any --of 'result >= Partial' --format json --target", target)

@@ -100,6 +100,17 @@ def test_french_has_its_typography():
     assert {form: faults for form, faults in found.items() if faults} == {}
 
 
+def test_french_commands_have_french_samples():
+    """Rule text between backticks is rewritten for its file. Commands, options and file names are not."""
+    forms = [form for each in entries("fr").values() for form in each]
+    typed = re.findall(
+        r"`(?:--?\w|rulesdsl |\{command\} |\S+\.(?:rules|toml)`)[^`\n]*|(?m:^ +rulesdsl .*)", "\n".join(forms)
+    )
+    english = re.compile(r"(?<![-{\w])(any|rounds|after|who|field|result|skill|my_game|game|FILE|NAME|RULES)\b")
+    assert len(typed) > 100
+    assert [each for each in typed if english.search(each)] == []
+
+
 @pytest.mark.parametrize(
     "text", ["Note: x", "Note : x", "Quoi?", "12%", "«a\u00a0»", "“a”", "0.5", "1,000 dés", "Et..."]
 )

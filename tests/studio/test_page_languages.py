@@ -20,6 +20,13 @@ def test_no_script_has_a_sentence_that_is_not_a_template():
     assert unmarked == []
 
 
+def test_no_tooltip_is_a_bare_word():
+    """Keys have other names on other keyboards, though not the letters."""
+    scripts = (each.read_text(encoding="utf-8") for each in STATIC.rglob("*.js") if each.parent.name != "vendor")
+    bare = re.compile(r'(?:title|placeholder|ariaLabel|aria-label")(?::| =) "(?!Ctrl\+[A-Z]")[A-Za-z].*')
+    assert [found for script in scripts for found in bare.findall(script)] == []
+
+
 def test_templates_are_found_in_scripts_and_pages():
     script = 'say(\n  "One " +\n  "\\"two\\"", {});\nplural("A die", "{count} dice", n); essay("no")'
     assert list(script_templates(script)) == [(1, ('One "two"',)), (4, ("A die", "{count} dice"))]

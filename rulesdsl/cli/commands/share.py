@@ -45,7 +45,7 @@ def share_command(rules: str | None, output: str, party: str | None, runtime: st
 
     state = None if party is None else read_state(store := Store(party), read_rules(rules, store))
     family = state.rules.family if state else read_family(next(iter(bundled())) if rules is None else rules)
-    check_output(output, "game.html", [family], party)
+    check_output(output, say("game.html"), [family], party)
     if Path(output).suffix.lower() not in (".html", ".htm"):
         cause = Message("A shared page is an HTML file, and `{file}` doesn't end in `.html`.", file=output)
         raise RulesError.of("usage", cause, Message("Give a name such as `-o game.html`, so that a browser opens it."))

@@ -47,10 +47,17 @@ def check_measurable(query: OddsQuery) -> None:
         return
     hint = Message('Ask about one condition or one number, as in `--of "total >= 8"`.')
     if isinstance(query.type, Options):
-        options, sign = query.type.options, ">=" if query.type.ordered else "is"
-        example = f"{query.of} {sign} {options[(len(options) - 1) // 2].name}"
-        hint = Message('Ask about a condition, as in `--of "{example}"`.', example=example)
-    raise RulesError.of("usage", Message("`{of}` has no single chance or mean to balance.", of=query.of), hint)
+        if query.type.ordered:
+            hint = Message('Ask about a condition, as in `--of "{of} >= {option}"`.')
+        else:
+            hint = Message('Ask about a condition, as in `--of "{of} is {option}"`.')
+        options = query.type.options
+        hint = hint.given(of=_subject(query), option=options[(len(options) - 1) // 2].name)
+    raise RulesError.of("usage", Message("`{of}` has no single chance or mean to balance.", of=_subject(query)), hint)
+
+
+def _subject(query: OddsQuery) -> str | Message:
+    return Message("result") if query.of == "result" else query.of
 
 
 def measure(odds: Odds) -> Fraction:
@@ -136,7 +143,7 @@ def read_target(text: str, query: OddsQuery) -> Fraction:
             return target
         cause = Message("`{of}` is a number, so its target is a mean, not `{text}`.")
         hint = Message('Write it as in `--target 7.5`. For a chance, ask about a condition, as in `--of "{of} >= 8"`.')
-    raise RulesError.of("usage", cause.given(of=query.of, text=text[:60]), hint.given(of=query.of))
+    raise RulesError.of("usage", cause.given(of=_subject(query), text=text[:60]), hint.given(of=_subject(query)))
 
 
 def nearest_points(survey: Survey, target: Fraction) -> list[NearPoint]:

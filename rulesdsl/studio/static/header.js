@@ -29,7 +29,7 @@ function noticeOf(doc) {
 
 export function drawHeader(doc) {
   const [unsaved, notice] = [doc.isUnsaved, noticeOf(doc) ?? ""];
-  document.title = `${unsaved ? "• " : ""}${doc.name} – rulesdsl studio`;
+  document.title = `${unsaved ? "• " : ""}${doc.name} – ${say("rulesdsl studio")}`;
   fill(byId("name"), doc.name);
   fill(byId("state"), stateOf(doc));
   fill(byId("save"), doc.bundled ? say("Save a copy") : say("Save"));

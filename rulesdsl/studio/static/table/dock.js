@@ -57,7 +57,7 @@ function sentence(table) {
       key("clear", () => table.choose(() => (pending ? action.back() : action.clear())), "×", {
         className: "quiet close",
         "aria-label": pending ? say("Drop this roll") : say("Start again"),
-        title: "Esc",
+        title: say("Esc"),
       }),
   );
 }
@@ -135,7 +135,11 @@ export function launch(table) {
       action.isInTurn && toggle("ends", say("Ends turn"), action, "endsTurn"),
       due
         ? key("roll", () => table.roll((own) => (own.throws = false)), say("Roll for me"))
-        : key("roll", () => table.roll(), label, { className: "primary", disabled: isRefused, title: "Ctrl+Enter" }),
+        : key("roll", () => table.roll(), label, {
+            className: "primary",
+            disabled: isRefused,
+            title: say("Ctrl+Enter"),
+          }),
     ),
   );
 }
