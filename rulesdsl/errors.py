@@ -20,7 +20,8 @@ class Source:
     """Without their line ends, and otherwise as saved."""
     language: RuleLanguage = ENGLISH
     inherited: Mapping[str, str] = {}
-    """The names that its parents declare and its language reserves, by key. `rule(input` stands for an argument."""
+    """The names that its language would take for its own words, and that it may use all the same, by key: those of
+    its parents, and an option `Tous`. `rule(input` stands for an argument."""
 
 
 class Span(NamedTuple):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from rulesdsl.check.ruleset import check
+from rulesdsl.check.ruleset import check, settled, with_plain_braces
 from rulesdsl.encoding import decode
 from rulesdsl.errors import Diagnostic, Related, RulesError, Span
 from rulesdsl.files import DISK, Files, PathKind, system_reason
@@ -20,6 +20,7 @@ from rulesdsl.forks import Family, merge
 from rulesdsl.forks.family import Merged
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
 from rulesdsl.messages import NOTHING, Message, code, listing
+from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.model import Ruleset
 from rulesdsl.syntax.lines import rule_text
 from rulesdsl.syntax.parser import parse
@@ -82,6 +83,11 @@ def compile_family(family: Family, limits: Limits = DEFAULT_LIMITS) -> Ruleset:
 
         errors = blame(family, errors, lambda merged: _errors(merged, limits))
     raise RulesError(*by_place(family, errors))
+
+
+def merge_as_checked(family: Family) -> Merged:
+    """With what only the checker can tell, for whatever writes the rules out again."""
+    return with_plain_braces(settled(merge(family)))
 
 
 def by_place(family: Family, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
@@ -175,9 +181,9 @@ def _parsed(content: str | bytes, place: _Location, limits: Limits) -> File:
 
 
 def _with_inherited_names(family: Family) -> Family:
-    """Read again, if a parent in another language has a name that this file's language reserves."""
+    """Read again, if a parent has a name that this file's language would take for a word of its own."""
     file, source = family.file, family.source
-    if all(each.source.language is source.language for each in family.lineage()):
+    if all(each.source.language is ENGLISH for each in family.lineage()):
         return family
     from rulesdsl.forks.translation import inherited_by
 

@@ -69,6 +69,7 @@ class Faults:
         self.doubled: dict[str, set[str]] = {}
         """For each rule, the keys of the values that it declares twice."""
         self.warnings: dict[Span, Diagnostic] = {}
+        self.plain_braces: set[Span] = set()
         self._found: dict[tuple[str, Span], dict[str, Diagnostic]] = {}
         self._hints = 0
         self._unread = {(error.span.source, error.line) for error in earlier if error.span}
@@ -108,6 +109,7 @@ class Faults:
         self, name: Name, cause: Message, known: Iterable[str], fix: Message = NOTHING, some: Message = NOTHING
     ) -> Node:
         """Report `{name}` with the nearest known name; failing that, with `some` of `{names}`, and the fix."""
+        from rulesdsl.syntax.mistakes.french_sayings import meant_word
         from rulesdsl.syntax.rollers.advice import advice
 
         if name.key in self.doubtful:
@@ -119,8 +121,8 @@ class Faults:
         if english := _in_the_other_language(name):
             from rulesdsl.syntax.mistakes.other_language import not_ours
 
-            (cause, fix), close = not_ours(name.text, english, language), language.word(english)
-        elif close := nearest(name.text, names):
+            cause, fix = not_ours(name.text, close := language.word(english), language)
+        elif close := meant_word(name) or nearest(name.text, names):
             fix = Message("Did you mean `{name}`?", name=close)
         elif foreign := self._hints <= _MOST_HINTS and advice(name.text):
             cause, fix = foreign
@@ -214,7 +216,9 @@ def _in_the_other_language(name: Name) -> str:
     is_call = source.lines[line - 1][end - 1 :].lstrip().startswith("(") if source.lines else False
     english = FRENCH.english(name.key) if source.language is ENGLISH else name.key
     english = {"else": "otherwise", "reroll": "again"}.get(english, english)
-    is_due = english in (CALLABLE if is_call else ("true", "false", "result", "otherwise", "any", "flag", "blank"))
+    is_due = english in (
+        {*CALLABLE, "not"} if is_call else ("true", "false", "result", "otherwise", "any", "flag", "blank")
+    )
     return english if is_due and fold(source.language.word(english)) != name.key and not name.is_builtin else ""
 
 

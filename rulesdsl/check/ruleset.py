@@ -20,6 +20,7 @@ from rulesdsl.check.statements.rules import RuleScope
 from rulesdsl.check.statements.sheets import check_sheet
 from rulesdsl.errors import Diagnostic, RulesError, Span
 from rulesdsl.forks.family import Merged
+from rulesdsl.forks.outline import descendants
 from rulesdsl.language.functions import RESERVED_FUNCTIONS
 from rulesdsl.language.statements import DECLARATIONS, HOLDS, TYPED, VALUES, WITH_OPTIONS, Keyword
 from rulesdsl.limits import DEFAULT_LIMITS, Limits
@@ -27,7 +28,7 @@ from rulesdsl.messages import Message
 from rulesdsl.model import Option, Options, Rule, Ruleset, Sheet, Type
 from rulesdsl.model.scenes import with_rounds
 from rulesdsl.syntax.parser import parse_expression
-from rulesdsl.syntax.tree import Call, Name, Statement, own_expressions, parts
+from rulesdsl.syntax.tree import Call, Name, Statement, Template, operands, own_expressions, parts
 from rulesdsl.words import fold
 
 
@@ -57,6 +58,15 @@ def settled(merged: Merged, limits: Limits = DEFAULT_LIMITS) -> Merged:
     before = errors(merged)
     mended = before and before - errors(using(merged.fallbacks))
     return using(merged.fallbacks.keys() & {rule for rule, _, _ in mended})
+
+
+def with_plain_braces(merged: Merged, limits: Limits = DEFAULT_LIMITS) -> Merged:
+    """For a translation, which must leave those braces alone. Errors are no obstacle."""
+    roots = (expr for each in descendants(merged.statements) for expr in own_expressions(each))
+    if not any(isinstance(each, Template) and any(operands(each)) for each in parts(roots, braces=False)):
+        return merged
+    _checked(settled(merged, limits), Declared(limits), faults := Faults(merged.errors))
+    return evolve(merged, plain_braces=frozenset(faults.plain_braces))
 
 
 def expression_ruleset(text: str, limits: Limits = DEFAULT_LIMITS) -> Ruleset:

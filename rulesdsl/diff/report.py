@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
+from rulesdsl.check.ruleset import with_plain_braces
 from rulesdsl.check.statements.examples import example_for
 from rulesdsl.diff.comparison import Comparison, RulePair, RuleVersion
 from rulesdsl.diff.search import ChangedLines, DifferenceSearch, SearchResult, Verdict
@@ -18,6 +19,8 @@ from rulesdsl.engine.values import in_english
 from rulesdsl.errors import Diagnostic, RulesError, Span
 from rulesdsl.forks import Family, merge
 from rulesdsl.forks.changes import LineChange, changes
+from rulesdsl.forks.family import Merged
+from rulesdsl.forks.translation import all_marked
 from rulesdsl.limits import DEFAULT_LIMITS, Budget, Limits, Watch
 from rulesdsl.loader import bundled, compile_family
 from rulesdsl.messages import Message
@@ -75,12 +78,19 @@ class Report(NamedTuple):
     """For each sheet whose statuses or values may differ, as a rule that works it out."""
 
 
+def _comparable(old: Family, new: Family) -> tuple[Merged, Merged]:
+    """Prose between braces may read as an expression in one language alone, which is no change."""
+    if len({each.source.language for side in (old, new) for each in side.lineage()}) == 1:
+        return merge(old), merge(new)
+    return all_marked(with_plain_braces(merge(old))), all_marked(with_plain_braces(merge(new)))
+
+
 def compare(
     old: Version, new: Version, rule: str | None = None, inputs: Mapping[str, Any] | None = None, watch: Watch = None
 ) -> Report:
     """With `inputs`, typed as for `odds`, compares one rule there. Without, finds where `rule` or each one differs."""
     shelf = {each.source for side in (old, new) for each in side.family.lineage() if each.path in bundled().values()}
-    changed = tuple(changes(merge(old.family), merge(new.family), shelf))
+    changed = tuple(changes(*_comparable(old.family, new.family), shelf))
     pairs, conser = _pair_rules(old.game, new.game, rule, bool(inputs)), HashConser()
     sheet_pairs = [] if rule or inputs else list(_pair_sheets(old.game, new.game))
     reports = []

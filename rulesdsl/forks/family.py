@@ -1,6 +1,6 @@
 """A parsed file with the files that it extends, the order in which their statements take effect, and their merge."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePath
 
 from attrs import evolve, field, frozen
@@ -111,3 +111,9 @@ class Merged:
     """For a parent, the rules that only its forks declare. Its own call of a function doesn't mean one of those."""
     fallbacks: Mapping[str, Fallback] = {}
     """By the rule's key, for when it doesn't compile as it stands."""
+    plain_braces: frozenset[Span] = frozenset()
+    """The braces of texts that don't compile, and so stay as they are typed. Only the checker can fill this in."""
+
+
+Merging = Callable[[Family], Merged]
+"""`merge`, or a function of the layers above that adds what the checker knows."""

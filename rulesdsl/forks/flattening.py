@@ -9,15 +9,15 @@ from attrs import evolve
 from rulesdsl.errors import RulesError, Span
 from rulesdsl.forks.changes import changes
 from rulesdsl.forks.derived_rules import as_derived
-from rulesdsl.forks.family import Family, Merged
+from rulesdsl.forks.family import Family, Merged, Merging
 from rulesdsl.forks.merging.merger import merge
 from rulesdsl.forks.new_files import ruleset_name
 from rulesdsl.forks.outline import Children, children, dependencies, descendants, key_of, origin_of, title
-from rulesdsl.forks.translation import census, changed_meaning, marked, reserved_names
+from rulesdsl.forks.translation import all_marked, census, changed_meaning, reserved_names
 from rulesdsl.graphs import reachable
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.language.statements import TYPES
-from rulesdsl.messages import Message, code, say, suggest
+from rulesdsl.messages import Message, code, listing, say, suggest
 from rulesdsl.messages.quoting import RuleLanguage, writing
 from rulesdsl.model.naming import name_alone
 from rulesdsl.syntax.builtins import function_named
@@ -30,14 +30,13 @@ _MARKS = {"replace": Message("replaced by {file}"), "amend": Message("changed by
 
 
 def show_text(
-    family: Family, rule: str | None = None, merged: Merged | None = None, language: RuleLanguage | None = None
+    family: Family, rule: str | None = None, merging: Merging = merge, language: RuleLanguage | None = None
 ) -> str:
     """With `rule`, that rule in full and what it needs, without examples. Raises RulesError if the forks don't fit.
 
-    `merged` is the family as the checker settled it, if that is at hand. Without a `language` it is the file's own,
-    or else that of a parent whose names the file's would reserve.
+    Without a `language` it is the file's own, or else that of a parent whose names the file's would reserve.
     """
-    merged = merged or merge(family)
+    merged = merging(family)
     if merged.errors:
         raise RulesError(*merged.errors)
     used = list(dict.fromkeys(each.source.language for each in reversed(family.lineage())))
@@ -45,17 +44,22 @@ def show_text(
     if len(used) == 1 and language in (None, *used) and not hides_pairs:
         with writing(used[0]):
             return _shown(family, rule, merged)
-    merged = evolve(merged, statements=tuple(marked(merged.statements, merged)))
+    merged = all_marked(merged)
     top = _rule_and_dependencies(children(merged), rule) if rule else children(merged)
     needed = [evolve(each, origin=None) for each in top.values()]
     refusals = {each: reserved_names(needed, each, {}) for each in ([language] if language else used)}
+    if len(refusals) > 1 and all(refusals.values()):
+        cause = Message("These files can't be shown as one: each language reserves a name that they use.")
+        names = (listing((it.span.text for it in each if it.span), most=3) for each in refusals.values())
+        fix = Message("Rename either {names}, or else {others}.", names=next(names), others=next(names))
+        raise RulesError.of("file", cause, fix)
     language = min(refusals, key=lambda each: bool(refusals[each]))
     if refusals[language]:
         raise RulesError(*refusals[language])
     with writing(language):
-        again = merge(Family(parse(statements_text(needed), "shown.rules")))
-        if census(marked(again.statements, again)) != census(needed):
-            raise RulesError(*changed_meaning(needed, language, family.source.path))
+        again = all_marked(merging(Family(parse(statements_text(needed), "shown.rules")))).statements
+        if census(again) != census(needed):
+            raise RulesError(*changed_meaning(needed, again, language, family.source.path))
         return _shown(family, rule, merged)
 
 

@@ -7,10 +7,10 @@ from textwrap import wrap
 
 from attrs import evolve
 
-from rulesdsl.forks.family import Family, Merged
+from rulesdsl.forks.family import Family, Merged, Merging
 from rulesdsl.forks.merging.merger import merge
 from rulesdsl.forks.outline import Children, children, origin_of, own_line, title
-from rulesdsl.forks.translation import marked, translated
+from rulesdsl.forks.translation import all_marked, translated
 from rulesdsl.language.french import FRENCH, rule_language
 from rulesdsl.messages import Message, captioned, code, language, say
 from rulesdsl.messages.quoting import writing
@@ -79,17 +79,17 @@ example "with some skill, three tries in four get through"
 def new_game(stem: str) -> str:
     """With the keywords of the language that is spoken, as is a new fork."""
     text = str(_STARTER.given(name=ruleset_name(stem)))
-    return format_file(*translated(Family(parse(text, "new.rules")), text, rule_language(language())))
+    return format_file(*translated(Family(parse(text, "new.rules")), text, rule_language(language()), merge))
 
 
-def new_fork(family: Family, name: str, extends_clause: str) -> str:
+def new_fork(family: Family, name: str, extends_clause: str, merging: Merging = merge) -> str:
     """`extends_clause` is how the new file reaches the family: a bundled name or a quoted path."""
     with writing(rule_language(language())):
-        return _fork_text(merge(family), name, extends_clause)
+        return _fork_text(merging(family), name, extends_clause)
 
 
 def _fork_text(merged: Merged, name: str, extends_clause: str) -> str:
-    top = children(evolve(merged, statements=tuple(marked(merged.statements, merged))))
+    top = children(all_marked(merged))
     parent = re.sub(r"^extends\s+", "", extends_clause)
     description = quoted(printable(say("A house rule for {game}.", game=spoken(merged.name))))
     # Settings and dice come first, so that no line is taken for part of the `amend` above it.

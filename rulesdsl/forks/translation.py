@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import TypeVar
 
 from attrs import evolve
 
 from rulesdsl.errors import Diagnostic, RulesError
-from rulesdsl.forks.family import Family, Merged
-from rulesdsl.forks.merging.merger import merge
+from rulesdsl.forks.family import Family, Merged, Merging
 from rulesdsl.forks.outline import descendants
 from rulesdsl.language.french import FRENCH
 from rulesdsl.limits import DEFAULT_LIMITS
@@ -17,17 +17,19 @@ from rulesdsl.messages.quoting import RuleLanguage
 from rulesdsl.syntax.builtins import OwnNames, declared_names, function_named, with_builtins
 from rulesdsl.syntax.cells import scan_row
 from rulesdsl.syntax.formatting.respelling import Edit, edited, line_edits, tokens_at
-from rulesdsl.syntax.formatting.spacing import names_in
+from rulesdsl.syntax.formatting.spacing import found_in
 from rulesdsl.syntax.inherited import inherited_names, is_reserved, is_reserved_for_rules
 from rulesdsl.syntax.lalr import UnexpectedToken
 from rulesdsl.syntax.lines import LINE_END, rule_text
 from rulesdsl.syntax.parser import parse
 from rulesdsl.syntax.rows import RowParser
 from rulesdsl.syntax.tokens import Token
-from rulesdsl.syntax.tree import File, Name, Row, Shape, Statement
+from rulesdsl.syntax.tree import Braces, File, Name, Row, Shape, Statement
+
+T = TypeVar("T")
 
 
-def translated(family: Family, text: str, language: RuleLanguage) -> tuple[File, str]:
+def translated(family: Family, text: str, language: RuleLanguage, merging: Merging) -> tuple[File, str]:
     """The new text, and its tree. `text` is that of the family's own file.
 
     Raises RulesError if it has a syntax error, or if a name is in the way.
@@ -37,7 +39,7 @@ def translated(family: Family, text: str, language: RuleLanguage) -> tuple[File,
         raise RulesError(*family.file.errors)
     if language is source.language or not family.file.statements:
         return family.file, text
-    statements, inherited = _as_meant(family), inherited_by(family, language)
+    statements, inherited = _as_meant(family, merging), inherited_by(family, language)
     if reserved := reserved_names(statements, language, inherited):
         raise RulesError(*reserved)
     margins = {number: width for fence in rule_text(source) for number, width in fence.lines}
@@ -48,8 +50,8 @@ def translated(family: Family, text: str, language: RuleLanguage) -> tuple[File,
     ends = [*LINE_END.findall(text), ""]
     new = "\ufeff" * text.startswith("\ufeff") + "".join(line + end for line, end in zip(lines, ends, strict=True))
     file = parse(new, source.path, family.file.limits, inherited)
-    if file.errors or _as_meant(evolve(family, file=file)) != statements:
-        raise RulesError(*changed_meaning(statements, language, source.path))
+    if (again := _as_meant(evolve(family, file=file), merging)) != statements or file.errors:
+        raise RulesError(*changed_meaning(statements, again, language, source.path))
     return file, new
 
 
@@ -59,10 +61,12 @@ def inherited_by(family: Family, language: RuleLanguage) -> dict[str, str]:
 
 def marked(statements: Sequence[Statement], merged: Merged) -> list[Statement]:
     """With their built-in names marked, so that they can be written in any language."""
-    everything = [*merged.statements, *statements]
-    every = frozenset(name.key for name in declared_names(everything))
-    known = OwnNames.of(everything, merged.later_rules)._replace(every=every | {"result", "rounds", "it"})
-    return [with_builtins(each, known) for each in statements]
+    known = OwnNames.of([*merged.statements, *statements], merged.later_rules)
+    return [with_builtins(each, known._replace(plain_braces=merged.plain_braces)) for each in statements]
+
+
+def all_marked(merged: Merged) -> Merged:
+    return evolve(merged, statements=tuple(marked(merged.statements, merged)))
 
 
 def reserved_names(
@@ -79,19 +83,25 @@ def reserved_names(
     return _refusals([name for name in names if name.key not in taken], cause)
 
 
-def _names_used(statements: Sequence[Statement]) -> list[Name]:
+def _all(kind: type[T], statements: Sequence[Statement]) -> list[T]:
     lines = (node for each in descendants(statements) for node in (evolve(each, body=()), *each.rows))
-    return [name for node in lines for name in names_in(node)]
+    return [found for node in lines for found in found_in(node, kind)]
 
 
 def census(statements: Sequence[Statement]) -> Counter[tuple[str, bool]]:
-    """It changes if a name comes to be read as a word of the language, or the other way round."""
-    return Counter((name.key, name.is_builtin) for name in _names_used(statements))
+    """It changes if a name or a text comes to be read as words of the language, or the other way round."""
+    names = Counter((name.key, name.is_builtin) for name in _all(Name, statements))
+    return names + Counter((each.typed, False) for each in _all(Braces, statements))
 
 
-def changed_meaning(statements: Sequence[Statement], language: RuleLanguage, path: str) -> list[Diagnostic]:
-    """Why a translation didn't read back: a name of the user's is also the new word for something that they use."""
-    used = _names_used(statements)
+def changed_meaning(
+    statements: Sequence[Statement], again: Sequence[Statement], language: RuleLanguage, path: str
+) -> list[Diagnostic]:
+    """Why a translation read back as `again`: a name or a text of the user's is made of the new language's words."""
+    lost = Counter(each.typed for each in _all(Braces, statements)) - Counter(it.typed for it in _all(Braces, again))
+    if woken := [each for each in _all(Braces, statements) if each.typed and each.typed in lost]:
+        return list(map(_woken_braces, woken))
+    used = _all(Name, statements)
     words = {name.key for name in used if name.is_builtin or name.key == "result"}
     words |= {"any", "otherwise", "flag"}
     cause = Message("In the other language, `{name}` would be taken for one of its own words.")
@@ -101,19 +111,27 @@ def changed_meaning(statements: Sequence[Statement], language: RuleLanguage, pat
     return _refusals(names, cause) or [Diagnostic("file", whole)]
 
 
+def _woken_braces(braces: Braces) -> Diagnostic:
+    cause = Message("`{text}` is plain text here, and would be worked out in the other language.", text=braces.typed)
+    doubled = braces.typed.replace("{", "{{").replace("}", "}}")
+    fix = Message("For the braces themselves, write `{text}`.", text=doubled)
+    return Diagnostic("file", cause, braces.span, fix, replacement=doubled)
+
+
 def _refusals(names: Sequence[Name], cause: Message) -> list[Diagnostic]:
     firsts = {name.key: name for name in reversed(names)}.values()
     fix = Message("Give it another name wherever it is written, then translate again.")
     return [Diagnostic("file", cause.given(name=name.text), name.span, fix) for name in reversed(firsts)]
 
 
-def _as_meant(family: Family) -> list[Statement]:
-    """The file's own statements, with what only its parents can tell: how rows read, and which names are theirs."""
-    merged = merge(family)
+def _as_meant(family: Family, merging: Merging) -> list[Statement]:
+    """The file's own statements, with what only its parents can tell: how rows and braces read, and their names."""
+    merged = merging(family)
     shapes = {row.span: row.shape for each in descendants(merged.statements) for row in each.rows}
 
     def with_rows(statement: Statement) -> Statement:
-        if statement.rows and family.errors and statement.verb in ("amend", "replace"):
+        needs_parents = statement.rows and statement.verb in ("amend", "replace")
+        if family.errors and (needs_parents or _all(Braces, [statement])):
             raise RulesError(*family.errors)
         shape = next((shapes[row.span] for row in statement.rows if row.span in shapes), None)
         rows = (_reread(row, shape) if row.span in shapes or row.answers else row for row in statement.rows)

@@ -44,6 +44,8 @@ SPELLINGS: Mapping[str, tuple[str, ...]] = {
 }
 _SYNONYMS = {"time": "times", "or higher": "or more", "or fewer": "or less", "or lower": "or less"}
 """English has these too, and French no more than one."""
+_HALVES = {"at": "au", "most": "plus", "least": "moins", "more": "plus", "less": "moins"}
+"""Words that are keywords only in a phrase."""
 
 ENGLISH_WORDS = frozenset(word for phrase in (*SPELLINGS, *_SYNONYMS) for word in phrase.split())
 PHRASES = frozenset(phrase for phrase in (*SPELLINGS, *_SYNONYMS) if " " in phrase)
@@ -69,7 +71,7 @@ class French(RuleLanguage):
     def word(self, english: str, following: str = "") -> str:
         english = _SYNONYMS.get(english, english)
         if english not in SPELLINGS:
-            french = " ".join(SPELLINGS.get(each, (each,))[0] for each in english.split())
+            french = " ".join(_HALVES.get(each) or SPELLINGS.get(each, (each,))[0] for each in english.split())
         else:
             french = SPELLINGS[english][0]
         if french.split(" ")[-1] == "de" and elides(following):
@@ -128,4 +130,4 @@ def rule_language(code: str) -> RuleLanguage:
 
 def elides(following: str) -> bool:
     """Whether `de` is `d'` before this. Nothing says whether an h is mute, and `de` is read either way."""
-    return fold(following[:1])[:1] in tuple("aeiou")
+    return fold(following[:1])[:1] in tuple("aeiou") and fold(following) != "apres"  # `d'après` is a keyword.

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from rulesdsl.files import Memory
 from rulesdsl.forks.new_files import new_fork, new_game
-from rulesdsl.loader import bundled, family_of_text, read_family
+from rulesdsl.loader import bundled, family_of_text, merge_as_checked, read_family
 from rulesdsl.messages import say
 from rulesdsl.render.listings import shelf_line
 from rulesdsl.service.protocol import Body, Json
@@ -85,7 +85,7 @@ def start_file(workspace: Workspace, body: Body) -> Json:
         family = family_of_text(text, str(workspace.locate(parent)), files=workspace.folder)
         path = free(say("{parent}_house", parent=str(PurePosixPath(parent).with_suffix(""))))
         reference = quoted(PurePosixPath(parent).name)
-    return {"path": str(path), "text": new_fork(family, path.stem, reference)}
+    return {"path": str(path), "text": new_fork(family, path.stem, reference, merge_as_checked)}
 
 
 def save_file(workspace: Workspace, body: Body) -> Json:

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve, fields, has
 
-from rulesdsl.errors import Source
+from rulesdsl.errors import Source, Span
 from rulesdsl.language.french import FRENCH, FUNCTION_KEYS
 from rulesdsl.language.functions import EACH, FACES, FUNCTIONS
 from rulesdsl.language.keywords import EXAMPLE_CALLS
 from rulesdsl.language.statements import VALUES
 from rulesdsl.messages import BuiltinWord
 from rulesdsl.messages.quoting import ENGLISH, RuleLanguage
-from rulesdsl.syntax.tree import Braces, Call, Expr, Given, Name, Operation, Statement, parts
+from rulesdsl.syntax.tree import Braces, Call, Cards, Expr, Given, Name, Operation, Statement
 
 T = TypeVar("T")
 CALLABLE = {*FUNCTIONS, *EXAMPLE_CALLS, FACES.name}
@@ -33,8 +33,8 @@ class OwnNames(NamedTuple):
     values: Mapping[str, frozenset[str]] = {}
     """Those of each rule and sheet."""
     later_rules: Mapping[Source, frozenset[str]] = {}
-    every: frozenset[str] | None = None
-    """If these are given, braces that read any other name are taken for plain text, as the checker will."""
+    plain_braces: frozenset[Span] = frozenset()
+    """What these hold is text, in which no word is the language's."""
 
     @classmethod
     def of(cls, statements: Iterable[Statement], later_rules: Mapping[Source, frozenset[str]]) -> "OwnNames":
@@ -89,6 +89,8 @@ class _Marker(NamedTuple):
             found = self._name(node)
         elif isinstance(node, Call):
             found = self._call(node)
+        elif isinstance(node, Braces) and node.span in self.known.plain_braces:
+            found = Braces(None, node.span, node.span.text)
         elif type(node) is tuple:
             each = tuple(map(self.marked, found))
             found = node if all(new is old for new, old in zip(each, found, strict=True)) else each
@@ -99,15 +101,13 @@ class _Marker(NamedTuple):
         return result
 
     def _parts(self, node: Any) -> Any:
-        held = ((it.name, getattr(node, it.name)) for it in fields(type(node)) if it.name not in _NO_EXPRESSIONS)
+        per_option = isinstance(node, Cards) or (isinstance(node, Statement) and node.keyword != "line")
+        skipped = _NO_EXPRESSIONS | {"per"} if per_option else _NO_EXPRESSIONS
+        held = ((it.name, getattr(node, it.name)) for it in fields(type(node)) if it.name not in skipped)
         changed = {name: new for name, old in held if old and (new := self.marked(old)) is not old}
         return evolve(node, **changed) if changed else node
 
     def _whole(self, node: Any) -> Any:
-        if isinstance(node, Braces) and (every := self.known.every) is not None:
-            names = (each.name if isinstance(each, Call) else each for each in parts([node.value]))
-            if any(isinstance(name, Name) and not name.is_builtin and name.key not in every for name in names):
-                return Braces(None, node.span, node.span.text)
         if isinstance(node, Statement) and "until" not in self.names:
             for part in ("before", "after", *["name"] * (node.keyword == "name")):
                 if (name := getattr(node, part)) and name.key == "until":

@@ -85,6 +85,8 @@ def read_word(
         return (word, word, end) if "resultat" in source.inherited else ("ENGLISH", "ENGLISH", end)
     if word == "de" and before == "NUMBER" and "deck" in (each.key for each in tokens[:2]):
         return kind, "of", end
+    if word in source.inherited and word in SPELLINGS["any"]:
+        return kind, "", end
     key = _AFTER.get((before, word)) or ("at" if word == "au" else FRENCH.english(word))
     return kind, key or ("" if word in ENGLISH_WORDS else word), end
 

@@ -77,8 +77,8 @@ class LineParser:
             try:
                 return self._run(start, [*tokens[:index], tokens[index]._replace(key=""), *tokens[index + 1 :]], [])
             except UnexpectedToken as failure:
-                furthest = max(furthest, failure, key=lambda each: each.index)
-        raise furthest
+                furthest = max(furthest, failure, key=lambda each: (each.start != start, each.index))
+        raise furthest  # One in the braces of a note counts its own tokens, and comes first.
 
     def _run(self, start: str, tokens: Sequence[Token], ambiguous: list[int]) -> Any:
         actions, gotos, productions, starts = _TABLES

@@ -48,6 +48,11 @@ def parse(text: str, path: str, limits: Limits = DEFAULT_LIMITS, inherited: Mapp
         else:
             _add_statement(parser, line, blocks)
     statements = blocks.close()
+    if source.language is not ENGLISH:
+        from rulesdsl.syntax.inherited import options_named_any
+
+        if (options := options_named_any(statements)).keys() - inherited.keys():
+            return parse(text, path, limits, {**inherited, **options})
     errors = sorted(blocks.errors, key=lambda error: (error.line, error.column))
     return File(source, statements, tuple(comments), tuple(errors), tuple(skipped), limits)
 

@@ -55,7 +55,7 @@ class StatementParser(ExpressionParser):
             tokens = [tokens[0]._replace(key=""), *tokens[1:]]
         if len(tokens) == 3 and (tokens[1].key, tokens[2].key) == ("until", "TEXT"):  # An option of that name.
             tokens = [tokens[0], tokens[1]._replace(key=""), tokens[2]]
-        statement: Statement = self.read("start", _with_one_die(tokens))
+        statement: Statement = self.read("start", with_one_die(tokens))
         if len(tokens) > self.limits.nesting:
             givens = (value for given in statement.givens for value in given.values)
             self.check_nesting([*own_expressions(statement), statement.target, *givens])
@@ -185,12 +185,13 @@ class StatementParser(ExpressionParser):
         return Column(self.name_of(children[0]), len(children) > 1)
 
 
-def _with_one_die(tokens: Sequence[Token]) -> Sequence[Token]:
+def with_one_die(tokens: Sequence[Token]) -> Sequence[Token]:
     """`keep highest` with no number keeps one. The grammar can't say so, since a number may start with `if` too."""
     for at, token in enumerate(tokens[:_LONGEST_LABEL]):
         if token.kind == ":" and tuple(each.key for each in tokens[at + 1 : at + 3]) in _KEEP_OR_DROP:
             kinds = [each.kind for each in tokens[at + 3 :]]
-            if kinds[:1] in ([], ["unless"], ["TEXT"]) or (kinds[0] == "if" and "then" not in kinds):
+            is_singular = not tokens[at + 2].text.isalpha()  # In `garde le meilleur dé`, `dé` is no amount.
+            if is_singular or kinds[:1] in ([], ["unless"], ["TEXT"]) or (kinds[0] == "if" and "then" not in kinds):
                 one = tokens[at + 2]._replace(kind="NUMBER", key="NUMBER", text="1")
                 return [*tokens[: at + 3], one, *tokens[at + 3 :]]
     return tokens

@@ -70,6 +70,10 @@ def test_a_model_line_reads_in_french(keyword):
         ("soit y = not b", "not", "pas"),
         ("soit y = x is not 2", "is not", "n'est pas"),
         ("  l : +1d6 unless b", "unless", "sauf si"),
+        ("  l : keep highest 2", "keep highest 2", "garde les 2 meilleurs"),
+        ("soit y = not (b)", "not", "pas"),
+        ("table t sur x as text\n| tout | 1 |", "as text", "en texte"),
+        ("table t by weight\n| 1 | 1 |", "by weight", "selon poids"),
         ("  l : at most 2", "at most", "au plus"),
         ("  l : explose up to 2 fois", "up to", "jusqu'à"),
         ("table t on x\n| tout | 1 |", "on", "sur"),
@@ -107,6 +111,8 @@ def test_a_keyword_of_the_other_language_is_given_in_the_right_one(line, english
         ("soit y = si x alors 1 sinon 0", "`si` needs"),
         ("soit y = compte(6 < p)", "`compte(p > 6)`"),
         ("champ y : 0..3", "`entrée y : …`"),
+        ("  l : au fond 2", "`moins` or `plus`"),
+        ('note n : "{result}"', "`result` is `résultat`"),
         ("soit y = 4d6r1", "`4d6ro1`"),
         ("soit y = 5d10cs>=8", "`compte(5d10 >= 8)`"),
         ("remplace résultat.y : +1", "under `résultat` in the rule `r`"),
@@ -115,6 +121,40 @@ def test_a_keyword_of_the_other_language_is_given_in_the_right_one(line, english
 def test_a_fix_is_in_the_language_of_the_file(line, quoted):
     error = errors(f"{RULE}  {line}\n  résultat 1\n")[0]
     assert quoted in f"{error.message} {error.hint}"
+
+
+@pytest.mark.parametrize(
+    ("said", "usual"),
+    [
+        ("l : garde les 2 meilleurs dés", "l : garde les 2 meilleurs"),
+        ("l : écarte 2 plus bas si b", "l : écarte les 2 pires si b"),
+        ("soit dé = 1\nréserve q = 2d20\nl : garde le meilleur dé", "l : garde le meilleur"),
+        ("l : enlève le pire", "l : écarte le pire"),
+        ("l : relance les 1", "l : relance 1"),
+        ("l : explose sur 6", "l : explose 6"),
+        ("l : au maximum 3", "l : au plus 3"),
+        ("l : +1d6 pour chaque x", "l : +1d6 par x"),
+        ("l : +1d6 sauff si b", "l : +1d6 sauf si b"),
+        ("l : +1d6 si x est entre 1 et 2", "l : +1d6 si x dans 1..2"),
+        ("l : +1d6 si x est supérieur à 2", "l : +1d6 si x > 2"),
+        ("l : +1d6 si non(b)", "l : +1d6 si pas(b)"),
+        ("soit y = Bon\nl : monte d’un cran", "l : monte de 1"),
+        ("soit y = Bon\nl : baisse de x crans", "l : descend de x"),
+        ("soit y = Bon\nl : descends de 1", "l : descend de 1"),
+        ("entrée y : vrai/faux", "entrée y : oui/non"),
+        ("entrée y : de 0 à 3", "entrée y : 0..3"),
+        ("soit y = le meilleur de p", "soit y = meilleur(p)"),
+        ("soit y = nombre(p > 3)", "soit y = compte(p > 3)"),
+        ("annonce x et b", "annonce x, b"),
+        ("table t sur x\n| 0 et plus | 1 |", "| 0 ou plus | 1 |"),
+        ("table t sur x\n| 0 | 1 |\n| autre | 2 |", "| sinon | 2 |"),
+    ],
+)
+def test_what_a_rulebook_would_say_gets_a_fix_that_works(said, usual):
+    text = f"échelle e : Bon, Mauvais\n{RULE}{said}\nrésultat 1"
+    [error] = errors(text)
+    assert mended(text, error).split("\n")[-2] == usual
+    rulesdsl.loads(mended(text, error))
 
 
 def test_no_slip_in_a_french_file_is_answered_with_an_english_keyword():

@@ -2,16 +2,19 @@
 
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 from random import Random
 
 import pytest
 
 import rulesdsl
+from rulesdsl.diff.structure import HashConser
+from rulesdsl.engine.resolver import Game
 from rulesdsl.forks.flattening import show_text
 from rulesdsl.forks.translation import translated
 from rulesdsl.language.french import FRENCH
-from rulesdsl.loader import bundled, family_of_text, read_family
+from rulesdsl.loader import bundled, compile_family, family_of_text, merge_as_checked, read_family
 from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.syntax.formatting.layout import format_file, format_text
 from tests.cards import generated as cards
@@ -31,7 +34,7 @@ def text_of(path):
 
 
 def into(language, text, path="game.rules"):
-    return format_file(*translated(family_of_text(text, path), text, language))
+    return format_file(*translated(family_of_text(text, path), text, language, merge_as_checked))
 
 
 def answer(ask):
@@ -39,6 +42,17 @@ def answer(ask):
         return ask()
     except rulesdsl.RulesError as error:
         return error.code
+
+
+def behaviour(ruleset):
+    """A seeded roll of each rule, and its odds. Those of a scene take long, and are left to its steps."""
+    rolls = {name: answer(partial(rule.roll, seed=1)) for name, rule in ruleset.items()}
+    return [
+        (name, roll)
+        if isinstance(roll, str)
+        else (name, roll.dice, roll.values, roll.effects, "rounds" in roll.values or answer(ruleset[name].odds))
+        for name, roll in rolls.items()
+    ]
 
 
 def test_the_twins_become_each_other():
@@ -66,13 +80,13 @@ def test_a_bundled_ruleset_goes_to_french_and_back(name, folder):
     # An English file's cells may be in French, and come back in English.
     english = re.sub(r"(?<=[0-9]) (à|ou plus|ou moins)\b(?=.*\|$)", lambda it: CELLS[it[1]], text_of(path), flags=re.M)
     assert into(ENGLISH, french, copy) == format_text(english, copy)
-    original = rulesdsl.load(name)
-    for other in rulesdsl.load(write(copy, french)), rulesdsl.loads(show_text(read_family(name), language=FRENCH)):
-        assert list(other) == list(original)
-        for rule in original:
-            rolls = (answer(lambda: game[rule].roll(seed=1).values) for game in (other, original))  # noqa: B023
-            assert len(set(map(repr, rolls))) == 1
-        assert answer(lambda: dict(first(other).odds())) == answer(lambda: dict(first(original).odds()))  # noqa: B023
+    shown = write("shown.rules", show_text(read_family(name), None, merge_as_checked, FRENCH))
+    original, *others = map(rulesdsl.load, (name, write(copy, french), shown))
+    assert [behaviour(each) for each in others] == [behaviour(original)] * 2
+    # That is at the defaults. Rules with one structure have the same odds at any inputs.
+    games, conser = [Game(compile_family(read_family(each))) for each in (name, copy)], HashConser()
+    one, other = ([conser.of(game, rule) for rule in game.ruleset.rules.values()] for game in games)
+    assert one == other
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -84,7 +98,7 @@ def test_a_generated_one_does_too(generate, seed):
     back = into(ENGLISH, french)
     assert family_of_text(back).file.statements == family_of_text(text).file.statements
     assert into(ENGLISH, into(FRENCH, back)) == back
-    shown = show_text(family_of_text(text), language=FRENCH)
+    shown = show_text(family_of_text(text), None, merge_as_checked, FRENCH)
     rules = [first(rulesdsl.loads(each)) for each in (text, french, shown)]
     inputs = {} if generate is sheet_text else every_input(GameWithScenes(text), rules[0].name)[-1]
     one, *others = (answer(lambda: dict(rule.given(**inputs).odds())) for rule in rules)  # noqa: B023
@@ -99,7 +113,9 @@ def test_a_generated_one_does_too(generate, seed):
         ("choice vent: Nord, Est\nrule r\nresult Est\n", "fr", "Est"),
         ("rule r\nresult 1\n  par: +1\n", "fr", "par"),
         ("rule r\nlet resultat = 1\nresult resultat\n", "fr", "resultat"),
-        ("choice c: Tous, Un\nrule r\ninput x: c\ntable t on x\n| Tous | 1 |\n| Un | 2 |\nresult t\n", "fr", "Tous"),
+        ("choice c: Tout, Un\nrule r\ninput x: c\ntable t on x\n| any | 1 |\nresult t\n", "fr", "Tout"),
+        ('rule r\nresult "{vrai}"\n', "fr", "{{vrai}}"),
+        ('règle r\nrésultat "{highest(2d6)}"\n', "en", "{{highest(2d6)}}"),
         ("choix flag : a, b\nrègle r\nentrée x : flag\nrésultat x\n", "en", "flag"),
         ("rule somme\nresult 1\n", "fr", "somme"),
         ("rule relance\ntable t on d2\n| 1 | again() |\n| 2 | 1 |\nresult t\n", "fr", "relance"),
@@ -126,6 +142,37 @@ def test_what_only_looks_like_a_keyword_stays(english, french):
     text = ("scene s\nat most 1 round\n" if "rounds" in english else "rule r\n") + english
     assert french in into(FRENCH, text)
     assert first(rulesdsl.loads(into(FRENCH, text))).odds() == first(rulesdsl.loads(text)).odds()
+
+
+@pytest.mark.parametrize("prose", ["this or that", "Nord ou Sud", "x or x", "not x", "highest(x)", "1 or 2", "rounds"])
+def test_braces_that_stay_as_typed_are_not_translated(prose):
+    text = f'rule r\n  input x: 0..3 = 1\n  result "{{{prose}}} {{x > 0 or false}}"\n'
+    write("a.rules", text)
+    run("fmt --lang fr", write("b.rules", text))
+    for french in text_of("b.rules"), run("show a.rules --lang fr").stdout:
+        assert f'"{{{prose}}} {{x > 0 ou faux}}"' in french
+    run("fork a.rules c.rules --lang fr")
+    assert f'"{{{prose}}} {{x > 0 ou faux}}"' in text_of("c.rules")
+    assert not data("diff a.rules b.rules")["changes"]
+    run("fmt b.rules --lang en")
+    assert text_of("b.rules") == text
+
+
+def test_braces_are_not_translated_without_the_parent_that_says_what_they_are():
+    write("a.rules", 'extends "gone.rules"\namend r\n  replace result "{this or that}"\n')
+    assert "gone.rules" in run("fmt a.rules --lang fr", code=2).stderr
+
+
+@pytest.mark.parametrize("name", ["Tous", "Tout", "tours", "vierge", "après"])
+def test_a_french_word_stays_the_name_of_a_type_and_of_its_option(name):
+    text = (
+        f"choice {name}: Un, {name}\ndeck k: 2 of {name}\ndeck n: 1 per {name}\nsheet h\nfield f per {name}: 0..1 = 0\n"
+        f"rule r\ninput x: {name} = Un\ntable t on x\n| {name} | 2 |\n| otherwise | 1 |\nresult t\n"
+    )
+    write("a.rules", into(FRENCH, text))
+    write("b.rules", f'étend "a.rules"\nmodifie r\nmodifie table t\n| {name} | 3 |')
+    means = [printed_mean(f"odds {file}.rules x={x}") for file in "ab" for x in ("Un", name)]
+    assert means == ["1", "2", "1", "3"]
 
 
 GOLD = """\
@@ -170,6 +217,12 @@ def test_an_inherited_name_stays_usable(parent, fork, mean):
     run("fmt fork.rules")
     assert average(first(rulesdsl.load("fork.rules")).odds()) == mean
     assert average(first(rulesdsl.loads(run("show fork.rules").stdout)).odds()) == mean
+
+
+def test_show_says_when_no_language_can_hold_every_name():
+    write("parent.rules", "rule r\ninput si: flag\nresult si")
+    write("fork.rules", 'étend "parent.rules"\nmodifie r\nentrée or : oui/non')
+    assert "Rename either `si`, or else `or`." in refusal("show fork.rules")
 
 
 def test_a_fork_with_an_inherited_name_is_translated():

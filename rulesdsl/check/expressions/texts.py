@@ -25,6 +25,7 @@ def read_template(scope: Scope, template: Template) -> Node:
 def _braces(scope: Scope, braces: Braces) -> Node:
     span = braces.span
     why, fix = Message("They hold no value."), Message("To show a value, write it as in `{{2d6}}` or `{{result}}`.")
+    is_plain = True
     if span in scope.circular:
         why, fix = Message("They read a value that depends on this one."), NOTHING
     elif braces.value:
@@ -32,8 +33,10 @@ def _braces(scope: Scope, braces: Braces) -> Node:
             node = scope.read(braces.value)
         if not errors and not any_unknown(walk(node)):
             return scope.summed(node) if node.type == "dice" else node
-        if errors:
+        if is_plain := bool(errors):
             why, fix = errors[0].cause, errors[0].fix
+    if is_plain:
+        scope.faults.plain_braces.add(span)
     typed = span.source.lines[span.line - 1][span.column - 1 : span.end_column - 1]
     doubled = typed.replace("{", "{{").replace("}", "}}")
     cause = Message("The braces of `{text}` stay as they are typed.", text=written(span)) + why

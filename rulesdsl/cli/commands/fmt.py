@@ -6,7 +6,7 @@ from functools import partial
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.languages import asked_language
 from rulesdsl.cli.rule_files import for_each_file, rewrite_file
-from rulesdsl.loader import family_of_text
+from rulesdsl.loader import family_of_text, merge_as_checked
 from rulesdsl.messages import Message, Plural, say
 from rulesdsl.syntax.formatting.layout import format_file
 
@@ -44,5 +44,5 @@ def _laid_out(path: str, text: str) -> str:
         from rulesdsl.forks.translation import translated
         from rulesdsl.language.french import rule_language
 
-        return format_file(*translated(family, text, rule_language(asked)))
+        return format_file(*translated(family, text, rule_language(asked), merge_as_checked))
     return format_file(family.file, text)

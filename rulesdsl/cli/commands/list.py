@@ -66,12 +66,11 @@ def _bundled_rulesets() -> list[BundledRuleset]:
 @declare.rules("rules")
 @declare.argument("rule", required=False, complete="rules_and_inputs")
 def show_command(rules: str, rule: str | None) -> None:
-    from rulesdsl.check.ruleset import settled
-    from rulesdsl.forks import merge
     from rulesdsl.forks.flattening import show_text
     from rulesdsl.language.french import rule_language
+    from rulesdsl.loader import merge_as_checked
 
     family, game = open_game(rules)
     language = rule_language(asked) if (asked := asked_language()) else None
-    text = show_text(family, None if rule is None else game.rule(rule).name, settled(merge(family)), language)
+    text = show_text(family, None if rule is None else game.rule(rule).name, merge_as_checked, language)
     terminal.write("\n".join(map(safe, text.split("\n"))), end="")

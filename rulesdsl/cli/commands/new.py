@@ -11,7 +11,7 @@ from rulesdsl.errors import RulesError
 from rulesdsl.files import on_disk
 from rulesdsl.forks import Family
 from rulesdsl.forks.new_files import new_fork, new_game
-from rulesdsl.loader import SUFFIXES, bundled, compile_family, family_of_text, path_from
+from rulesdsl.loader import SUFFIXES, bundled, compile_family, family_of_text, merge_as_checked, path_from
 from rulesdsl.messages import Message, say
 from rulesdsl.render.shell import path_word, shell_command
 from rulesdsl.render.text import columns
@@ -49,7 +49,7 @@ def new_command(file: str) -> None:
 def fork_command(rules: str, file: str) -> None:
     parent, _ = open_game(rules)
     path = new_rule_path(file)
-    text = new_fork(parent, path.stem, _parent_name(parent, path))
+    text = new_fork(parent, path.stem, _parent_name(parent, path), merge_as_checked)
     # Compiled before it is saved: one more fork may pass the depth limit, and some paths can't be quoted.
     compile_family(family_of_text(_as_saved(path, text), str(path)))
     create(path, text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from attrs import astuple, evolve, has
 
@@ -11,6 +11,7 @@ from rulesdsl.messages.quoting import ENGLISH, RuleLanguage
 from rulesdsl.syntax.tokens import ENDS_OPERAND, SIGNS, Token
 from rulesdsl.syntax.tree import Expr, Name, Statement
 
+T = TypeVar("T")
 _TIGHT_BEFORE = frozenset({",", ":", ")", "]", "[", ".", "..", "%", "SUFFIX", "SUFFIX_OPEN"})
 _TIGHT_AFTER = frozenset({"(", "[", ".", "..", "DICE_OPEN", "SUFFIX_OPEN"})
 _ENDS_OPERAND = ENDS_OPERAND - {"NAME", "result"}  # A word may be a keyword.
@@ -69,13 +70,17 @@ def _spelling(token: Token, is_name: bool, language: RuleLanguage) -> str:
 
 
 def names_in(node: Any) -> Iterator[Name]:
-    """The names on the node's own line. The `result` that starts a statement is its keyword."""
+    return found_in(node, Name)
+
+
+def found_in(node: Any, kind: type[T]) -> Iterator[T]:
+    """On the node's own line. The `result` that starts a statement is its keyword, and no name."""
     if isinstance(node, Statement):
         options = tuple(each for each in node.body if each.span.line == node.span.line)
         node = evolve(node, name=None if node.keyword == "result" else node.name, body=options, rows=())
     pending = [node]
     while pending:
-        if isinstance(part := pending.pop(), Name):
+        if isinstance(part := pending.pop(), kind):
             yield part
-        elif type(part) is tuple or has(type(part)):
+        if type(part) is tuple or (has(type(part)) and not isinstance(part, Name)):
             pending += part if isinstance(part, tuple) else astuple(part, recurse=False)

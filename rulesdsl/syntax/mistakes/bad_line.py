@@ -11,7 +11,7 @@ from rulesdsl.messages import BuiltinWord, Message, code
 from rulesdsl.syntax.blocks import Blocks
 from rulesdsl.syntax.mistakes.guessing import mistyped_keyword
 from rulesdsl.syntax.tokens import Token, span_of
-from rulesdsl.words import printable
+from rulesdsl.words import fold, printable
 
 WITH_MODEL = (*BY_WORD, "line", "amend")
 """What `like` knows a correct line for."""
@@ -74,7 +74,12 @@ class BadLine:
         span = span or self.span()
         values = {"word": brief(span.text), "before": self.text(-1), "keyword": self.keyword}
         cause, fix = (each.given(**values | each.values) for each in (cause, fix))
-        return Diagnostic("syntax", cause, span, fix, replacement=text if text is None else self.spelled(text))
+        mended = None if text is None else self.spelled(text)
+        start, _, last = (mended or "").rpartition(" ")
+        following = next((each for each in self.tokens if each[3:5] >= (span.end_line, span.end_column)), _NO_TOKEN)
+        if isinstance(text, BuiltinWord) and start and fold(following.text) in (last, last[0]):
+            mended = start  # `descends de 1` has the rest of its phrase.
+        return Diagnostic("syntax", cause, span, fix, replacement=mended)
 
     def spelled(self, text: str | Message) -> str:
         """Rule text, in the file's language."""

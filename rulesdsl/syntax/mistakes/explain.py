@@ -5,7 +5,16 @@ from rulesdsl.messages import BuiltinWord, Message, listing
 from rulesdsl.syntax.blocks import Blocks
 from rulesdsl.syntax.grammar import END
 from rulesdsl.syntax.lalr import UnexpectedToken
-from rulesdsl.syntax.mistakes import declarations, openings, other_language, phrases, rollers, scenes, signs
+from rulesdsl.syntax.mistakes import (
+    declarations,
+    french_sayings,
+    openings,
+    other_language,
+    phrases,
+    rollers,
+    scenes,
+    signs,
+)
 from rulesdsl.syntax.mistakes.bad_line import WITH_MODEL, BadLine, did_you_mean, like
 from rulesdsl.syntax.mistakes.guessing import CHANGES
 
@@ -13,6 +22,7 @@ from rulesdsl.syntax.mistakes.guessing import CHANGES
 _FINDERS = (
     signs.unclosed_quote,
     other_language.other_keyword,
+    french_sayings.saying,
     declarations.dice_option,
     rollers.other_roller,
     rollers.foreign_suffix,

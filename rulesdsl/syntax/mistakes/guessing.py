@@ -25,7 +25,8 @@ NEARLY_FRENCH = {
     "rapport": "report", "affiche": "report", "demander": "ask", "exiger": "require", "requiert": "require",
     "trier": "order", "jet": "roll", "lancer": "roll", "attendu": "expect", "ajouter": "add", "remplacer": "replace",
     "retirer": "remove", "supprimer": "remove", "supprime": "remove", "piste": "track", "jouer": "play",
-    "modifier": "amend", "amender": "amend",
+    "modifier": "amend", "amender": "amend", "question": "ask", "rapporte": "report", "attends": "expect",
+    "attendre": "expect", "etendre": "extends", "enleve": "remove", "variable": "let", "compteur": "track",
 }  # fmt: skip
 OTHER_KEYWORDS = {
     "output": "result", "return": "result", "var": "let", "const": "let", "set": "let", "function": "rule",
@@ -47,7 +48,8 @@ def mistyped(word: str, keywords: Sequence[str]) -> str | None:
 
 def mistyped_keyword(token: Token, keywords: Iterable[str], language: RuleLanguage) -> BuiltinWord | None:
     spellings = {fold(language.word(each)).partition(" ")[0]: each for each in keywords}
-    close = mistyped(fold(token.text), list(spellings)) if token.kind == "NAME" else None
+    is_meant = language is FRENCH and token.key in ("dice", "die")  # `dés` is no slip for `est`.
+    close = mistyped(fold(token.text), list(spellings)) if token.kind == "NAME" and not is_meant else None
     return BuiltinWord(spellings[close]) if close else None
 
 

@@ -110,7 +110,7 @@ def unknown_keyword(line: BadLine) -> Diagnostic | None:
     head = line.head
     token = line.tokens[head]
     key, is_keyword = fold(token.text), line.source.language.english(fold(token.text)) in guessing.KEYWORDS
-    if line.start != "start" or line.index != head + 1 or token.kind != "NAME" or is_keyword:
+    if line.start != "start" or line.index != head + 1 or token.kind != "NAME" or is_keyword or token.key == "at":
         return None
     word, span = brief(token.text), token.span(line.source)
     if (
@@ -128,7 +128,7 @@ def unknown_keyword(line: BadLine) -> Diagnostic | None:
         meant = BuiltinWord(guessing.fitting(meant, line.tokens, line.blocks))
         is_french = key in guessing.NEARLY_FRENCH or FRENCH.english(key) in guessing.KEYWORDS
         if key in guessing.KEYWORDS or (is_french and line.source.language is not FRENCH):
-            return line.error(not_ours(word, meant, line.source.language)[0], like(meant), span, meant)
+            return line.error(not_ours(word, line.spelled(meant), line.source.language)[0], like(meant), span, meant)
         if is_french or key in guessing.OTHER_KEYWORDS:
             return line.error(Message("`{word}` is `{meant}` in a rule file.", meant=meant), like(meant), span, meant)
         return line.error(Message("`{word}` is not a keyword."), did_you_mean(meant), span, meant)

@@ -19,7 +19,8 @@ _OTHER = {
     "times": "*", "plus": "+", "minus": "-", "equals": "=", "becomes": "become", "set": "become",
     "max": "at most", "min": "at least", "cap": "at most", "best": "highest", "worst": "lowest",
     "non": "not", "quand": "if", "monter": "up", "descendre": "down", "garder": "keep", "ecarter": "drop",
-    "relancer": "reroll", "exploser": "explode", "toujours": "forever",
+    "relancer": "reroll", "exploser": "explode", "toujours": "forever", "lorsque": "if", "autrement": "else",
+    "mais": "and", "vaut": "is", "enleve": "drop", "retire": "drop",
 }  # fmt: skip
 _HOW_OFTEN = ("once", "forever", "upto")
 _SOME_CHANGES = ("+1", "-1d6", "become …", "up 1", "down 1", "at most 6", "keep highest 2", "explode", "reroll 1")
