@@ -76,6 +76,8 @@ class Report(NamedTuple):
     """How many of the old examples held under the old rules."""
     sheets: tuple[RuleReport, ...] = ()
     """For each sheet whose statuses or values may differ, as a rule that works it out."""
+    reworded: int = 0
+    """How many lines are not among `changes`, since a bundled file only describes them differently."""
 
 
 def _comparable(old: Family, new: Family) -> tuple[Merged, Merged]:
@@ -89,8 +91,7 @@ def compare(
     old: Version, new: Version, rule: str | None = None, inputs: Mapping[str, Any] | None = None, watch: Watch = None
 ) -> Report:
     """With `inputs`, typed as for `odds`, compares one rule there. Without, finds where `rule` or each one differs."""
-    shelf = {each.source for side in (old, new) for each in side.family.lineage() if each.path in bundled().values()}
-    changed = tuple(changes(*_comparable(old.family, new.family), shelf))
+    changed, reworded = _line_changes(old.family, new.family)
     pairs, conser = _pair_rules(old.game, new.game, rule, bool(inputs)), HashConser()
     sheet_pairs = [] if rule or inputs else list(_pair_sheets(old.game, new.game))
     reports = []
@@ -109,7 +110,20 @@ def compare(
     rules, sheets = reports[: len(pairs)], [each for each in reports[len(pairs) :] if each.verdict != "identical"]
     tried = list(_try_examples(old, new))
     before_name, after_name = (each.family.argument or each.family.name for each in (old, new))
-    return Report(before_name, after_name, changed, tuple(rules), tuple(filter(None, tried)), len(tried), tuple(sheets))
+    broken = tuple(filter(None, tried))
+    return Report(before_name, after_name, changed, tuple(rules), broken, len(tried), tuple(sheets), reworded)
+
+
+def _line_changes(old: Family, new: Family) -> tuple[tuple[LineChange, ...], int]:
+    """A release may reword the bundled files. From somebody's copy of one, that is counted and not listed."""
+    shelf = {each.source for side in (old, new) for each in side.lineage() if each.path in bundled().values()}
+
+    def is_ours(change: LineChange) -> bool:
+        was, now = (span is not None and span.source in shelf for span in (change.old_span, change.new_span))
+        return change.reworded and now and not was
+
+    found = changes(*_comparable(old, new))
+    return tuple(each for each in found if not is_ours(each)), sum(map(is_ours, found))
 
 
 def _pair_sheets(old: Game, new: Game) -> Iterator[tuple[Rule, Rule]]:

@@ -1,12 +1,12 @@
 """From any two merged rulesets to the lines in which they differ, each with the rules that it can affect."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from attrs import evolve
 
-from rulesdsl.errors import Source, Span
+from rulesdsl.errors import Span
 from rulesdsl.forks.derived_rules import as_derived
 from rulesdsl.forks.family import Merged
 from rulesdsl.forks.outline import Children, Key, KeyPath, children, dependencies, origin_of, own_line, title
@@ -35,6 +35,8 @@ class LineChange(NamedTuple):
     """The rules whose rolls it may change: its own, those that inherit it, and those that call any of them."""
     moved: bool = False
     """It stands in another place. For a rule: it has become the default one."""
+    reworded: bool = False
+    """Only its description differs."""
 
 
 class _Difference(NamedTuple):
@@ -46,14 +48,10 @@ class _Difference(NamedTuple):
     moved: bool
 
 
-def changes(old: Merged, new: Merged, shelf: Collection[Source] = ()) -> list[LineChange]:
-    """In the order of the new ruleset. What a rule inherits through `from` is listed once, under its origin.
-
-    `shelf` holds the bundled files. Where one of them only words a line differently from somebody's copy, that is
-    a release's doing, and no change of theirs.
-    """
+def changes(old: Merged, new: Merged) -> list[LineChange]:
+    """In the order of the new ruleset. What a rule inherits through `from` is listed once, under its origin."""
     before, after = children(old), children(new)
-    found = {each.path: each for each in _differences(before, after, (), "") if not _is_reworded(each, shelf)}
+    found = {each.path: each for each in _differences(before, after, (), "")}
     rules_of: dict[KeyPath, list[Key]] = {}
     for path in found:
         rules_of.setdefault(_origin_path(path, found, before, after), []).append(path[0])
@@ -72,7 +70,7 @@ def changes(old: Merged, new: Merged, shelf: Collection[Source] = ()) -> list[Li
             if starts not in affected:
                 keys = sorted(reachable(starts, users) & rules.keys(), key=ranks.__getitem__)
                 affected[starts] = tuple(rules[key] for key in keys)
-            listed.append(_change(difference, affected[starts], before, after))
+            listed.append(_change(difference, affected[starts], before, after)._replace(reworded=_reworded(difference)))
     return listed
 
 
@@ -89,9 +87,9 @@ def _differences(
             yield from _differences(children(old), children(new), (*path, key), f"{name}.", new.is_scene)
 
 
-def _is_reworded(difference: _Difference, shelf: Collection[Source]) -> bool:
+def _reworded(difference: _Difference) -> bool:
     old, new = difference.old, difference.new
-    if not old or not new or difference.moved or new.span.source not in shelf or old.span.source in shelf:
+    if not old or not new or difference.moved:
         return False
     return evolve(own_line(old), description=new.description) == own_line(new) and set(old.rows) == set(new.rows)
 

@@ -51,8 +51,15 @@ def diff_text(report: Report, pen: Pen = PLAIN) -> str:
     if report.changes:
         parts.append([pen(say("What is written differently"), "bold")])
         parts[-1] += (f"  {line}" for change in report.changes for line in _change(pen, change))
-    else:
+    elif not report.reworded:
         parts.append([say("No line of the rules differs.")])
+    if report.reworded:
+        reworded = Plural(
+            "The bundled rules describe {count:,} line in other words. To see it, swap the two rulesets.",
+            "The bundled rules describe {count:,} lines in other words. To see them, swap the two rulesets.",
+            report.reworded,
+        )
+        parts.append([str(reworded)])
     shown: dict[object, str] = {}
     for rule in (*report.rules, *report.sheets):
         rewritten = {change.kind for change in report.changes if rule.comparisons and rule.name in change.rules}

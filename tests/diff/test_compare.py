@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rulesdsl.diff.report import Version, compare
 from rulesdsl.engine.inputs import Situation
 from rulesdsl.engine.odds import odds_query
-from rulesdsl.loader import family_of_text
+from rulesdsl.loader import family_of_text, read_family
 from rulesdsl.render.diffs import diff_data, diff_text
 
 SHEET = "sheet hero\n field hp: 0..9 = 5\nrule r\n input who: hero\n input n: 0..3 = 0\n let x = d4\n result x\n"
@@ -180,3 +180,11 @@ def test_what_only_a_sheet_says(old, new, found):
 def test_a_change_in_the_round_of_a_scene_without_a_bound():
     text = "scene s\n input n: 0..5000 = 0\n track t: 0..3 = 3\n effect e: t -= d2\n until t <= 1\n result t\n"
     assert moved(compared(text, text + " effect rare: t -= 1 if n = 1234\n")["s"]) == [({"n": 1234}, ["result"])]
+
+
+def test_a_bundled_files_own_rewording_is_counted_and_a_copys_is_listed():
+    ours = read_family("fu")
+    copy = family_of_text("\n".join(ours.source.lines).replace("Things in your favour.", "Luck."))
+    there, back = (compare(*map(Version.of, pair)) for pair in ((copy, ours), (ours, copy)))
+    assert not there.changes and "describe 1 line in other words" in diff_text(there)
+    assert "No line" not in diff_text(there) and [each.name for each in back.changes] == ["ascending.bonus"]
