@@ -8,7 +8,7 @@ from rulesdsl.book.voice import LOOSE, PRODUCT, SUM_OF_TERMS, TIGHT, Voice, join
 from rulesdsl.language.comparisons import OPPOSITE, Comparator, Test
 from rulesdsl.language.functions import COUNT, MOST, PoolFunction
 from rulesdsl.messages import Message
-from rulesdsl.model import Node, Value, nodes
+from rulesdsl.model import Node, Options, Value, nodes
 from rulesdsl.render.documents.blocks import Text
 
 _COMPARISONS: Mapping[Test, tuple[Message, Message]] = {
@@ -77,6 +77,9 @@ class Clauses(ABC):
                 return self.clause(operands[0], not holds, after_if)
             case "and" | "or" if len(operands) == 2 and all(map(self.named_value, operands)):
                 return say(_PAIRS[op, holds], *map(self.value, operands))
+            case "or" if holds and all(map(self.named_value, operands)):
+                *first, last = map(self.value, operands)
+                return say(_PAIRS[op, holds], joined(first, ", "), last)
             case "and" | "or":
                 words = (Message(" or "), Message(" and ")), (Message(" or if "), Message(" and if "))
                 word = words[after_if and say.french][(op == "and") == holds]
@@ -89,6 +92,8 @@ class Clauses(ABC):
                 if _compares_flags(flag):
                     return self._same_flags(operator == "=", *operands)
                 return self._dice_showing(operator, *operands) or self._comparison(operator, operands)
+            case "within" if holds and _are_neighbours(*operands[1:]):
+                return say("{0} is {1}", self.value(operands[0]), say.listed([*map(self.value, operands[1:])], "or"))
             case "within":
                 return self._comparison("in" if holds else "not in", operands)
             case "member":
@@ -142,6 +147,11 @@ def counts_symbols(count: Node) -> bool:
     """One face may show a symbol twice, so this is no count of dice."""
     test = count.operands[1].written
     return isinstance(test, nodes.SymbolTest) and test.operator == "=" and test.symbol is not None
+
+
+def _are_neighbours(low: Node, high: Node) -> bool:
+    """Whether they are two outcomes with none between them."""
+    return isinstance(low.type, Options) and low.is_constant and high.is_constant and high.value - low.value == 1
 
 
 def _compares_flags(node: Node) -> bool:

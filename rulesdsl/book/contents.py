@@ -8,6 +8,7 @@ from attrs import evolve
 from rulesdsl.book.amendments import Amendment, amendment_blocks, amendments_of
 from rulesdsl.book.notes import NoteText
 from rulesdsl.book.odds import BOOK_STEPS
+from rulesdsl.book.passages import bullets
 from rulesdsl.book.phrases import Speaker
 from rulesdsl.book.reference import chapter, lead, reference_chapters
 from rulesdsl.book.sections import Section, Sections, gathered
@@ -21,8 +22,8 @@ from rulesdsl.forks.flattening import in_reading_order
 from rulesdsl.forks.outline import key_of, title
 from rulesdsl.loader import compile_family
 from rulesdsl.messages import Message
-from rulesdsl.model.naming import name_alone
-from rulesdsl.render.documents.blocks import Block, Bullets, Document, Heading, Paragraph, Run, Text
+from rulesdsl.model.naming import ends_a_sentence, name_alone
+from rulesdsl.render.documents.blocks import Block, Bullets, Document, Heading, Paragraph, Run, Text, texts_of
 from rulesdsl.syntax.markdown import is_markdown
 from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import fold
@@ -93,9 +94,11 @@ def _chapters(say: Voice, sections: Sequence[Section], brief: bool) -> Iterator[
         group = list(run)
         if kind in _GROUPS:
             yield Heading(2, say.words(_GROUPS[kind]), f"{kind}s")
-        if brief and kind == "chore":
-            yield Bullets(tuple(_in_a_line(say, each) for each in group))
-            continue
+        if kind == "chore":
+            fitting = (Paragraph, Bullets) if brief else Paragraph
+            short = [each for each in group if all(isinstance(it, fitting) for it in each.blocks)]
+            yield from bullets([_in_a_line(say, each) for each in short])
+            group = [each for each in group if each not in short]
         if kind in ("die", "deck", "setting"):
             group = [group[0]._replace(passages=[passage for each in group for passage in each.passages])]
         for each in group:
@@ -105,11 +108,8 @@ def _chapters(say: Voice, sections: Sequence[Section], brief: bool) -> Iterator[
 
 
 def _in_a_line(say: Voice, chore: Section) -> Text:
-    """Its description, or else all that it does."""
-    blocks = chore.blocks
-    blocks = [each for each in blocks if isinstance(each, Paragraph) and each.role == "lead"] or blocks
-    texts = [it.text for it in blocks if isinstance(it, Paragraph)]
-    texts += [item for it in blocks if isinstance(it, Bullets) for item in it.items]
+    texts = [text for block in chore.blocks for text in texts_of(block)]
+    texts = [each if ends_a_sentence(each[-1].text.rstrip("”»\u00a0")) else say("{0}.", each) for each in texts]
     name = plain(chore.title, "strong")
     return say("{0}: {1}", name, joined(texts, " ")) if texts else name
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 
 from rulesdsl.errors import Span
@@ -18,7 +18,7 @@ _OPENERS = re.compile(r"\\.|`+|%%|<!--")
 
 class NoteText:
     def __init__(self, family: Family) -> None:
-        self.name = PurePath(family.source.path).stem
+        self.name, self.path = PurePath(family.source.path).stem, family.path
         self.lines: list[str | CodeBlock] = list(_without_comments(family.source.lines, code_blocks(family.source)))
         self.places = [each for each in self.lines if isinstance(each, CodeBlock)]
         self.blocks: list[list[Block]] = [[] for _ in self.places]
@@ -51,7 +51,8 @@ class NoteText:
             each: Inset(each.opening, each.margin, tuple(set_))
             for each, set_ in zip(self.places, self.blocks, strict=True)
         }
-        return Prose(tuple(insets[each] if isinstance(each, CodeBlock) else each for each in self.lines), self.name)
+        lines = tuple(insets[each] if isinstance(each, CodeBlock) else each for each in self.lines)
+        return Prose(lines, self.name, self.path)
 
 
 class _Code(str):
@@ -61,6 +62,7 @@ class _Code(str):
 def _without_comments(lines: Sequence[str], blocks: Sequence[CodeBlock]) -> Iterator[str | CodeBlock]:
     """Nor its properties. A `rules` block counts even in a comment, so it is told there too."""
     starts, number, closer = {each.first: each for each in blocks}, front_matter(lines) + 1, ""
+    last = {mark: at for at, line in enumerate(lines, 1) for mark in _COMMENTS.values() if mark in line}
     while number <= len(lines):
         if block := starts.get(number):
             if block.is_rules:
@@ -73,14 +75,19 @@ def _without_comments(lines: Sequence[str], blocks: Sequence[CodeBlock]) -> Iter
             number = block.last + 1
             continue
         line, was_open = lines[number - 1], bool(closer)
-        kept, closer = _uncommented(line, closer)
+        kept, closer = _uncommented(line, closer, {mark for mark, at in last.items() if at > number})
         if kept.strip("> \t") or (kept == line and not was_open):
             yield kept if kept == line else kept.rstrip()
         number += 1
 
 
-def _uncommented(line: str, closer: str) -> tuple[str, str]:
-    """What is left of a line, and what ends the comment that is still open."""
+def _uncommented(line: str, closer: str, below: Collection[str]) -> tuple[str, str]:
+    """What is left of a line, and what ends the comment that is still open. `below` are the closers of later lines.
+
+    A mark that is never closed hides the rest of the note if it opens its line. Elsewhere it is a slip, as in `50%%`.
+    """
+    last = {mark: len(line) if mark in below else line.rfind(mark) for mark in _COMMENTS.values()}
+    indent = len(line) - len(line.lstrip("> \t"))
     kept, at, unmatched = list[str](), 0, set[str]()
     while True:
         if closer:
@@ -90,6 +97,8 @@ def _uncommented(line: str, closer: str) -> tuple[str, str]:
         if not (found := _OPENERS.search(line, at)):
             return "".join([*kept, line[at:]]), ""
         end, closer = found.end(), _COMMENTS.get(found[0], "")
+        if closer and last[closer] < end and found.start() > indent:
+            closer = ""
         if found[0].startswith("`") and found[0] not in unmatched:
             if (close := line.find(found[0], end)) < 0:
                 unmatched.add(found[0])

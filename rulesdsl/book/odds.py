@@ -249,15 +249,20 @@ def _distance(first: Chances, second: Chances) -> float:
 
 
 def glance(speaker: Speaker, game: Game, rule: Rule, steps_left: int) -> tuple[list[Block], int]:
-    """For players: a few rows, or nothing if there are no odds or a table of texts shows them; and the steps taken."""
+    """For players: a few rows, or nothing if there are no odds or the rule shows them; and the steps taken."""
     length, spent = length_of(speaker.say, game, rule, steps_left)
     is_text = rule.result is not None and rule.values[rule.result].type == "text"
     studies, more = ([], 0) if is_text else studies_of(game, rule, steps_left - spent)
     blocks: list[Block] = []
-    for study in (each for each in studies if each.series):
+    for study in (each for each in studies if each.series and not _is_even(each.series[0])):
         study.series = [each._replace(rows=_few(each)) for each in study.series]
         blocks += odds_blocks(speaker, study, titled=True)
     return [*blocks, *[Paragraph(length, "small")] * bool(length)], spent + more
+
+
+def _is_even(series: Series) -> bool:
+    """As with a coin, or one die."""
+    return series.axis is None and len(set(series.rows[0][1].values())) == 1
 
 
 def _few(series: Series) -> Sequence[tuple[Plain, Chances]]:
@@ -300,14 +305,19 @@ def odds_blocks(speaker: Speaker, study: Study, titled: bool = False) -> Iterato
     first = study.series[0]
     remarks = []
     inputs = [each for each in study.needed if each.kind in ("setting", "input", "field")]
-    if any(each not in (first.axis, *first.fixed) for each in inputs):
-        remarks.append(say("Everything else is at its default."))
+    if others := [each for each in inputs if each not in (first.axis, *first.fixed)]:
+        is_bare = titled and all(it.kind == "setting" or (it.kind == "input" and _adds_nothing(it)) for it in others)
+        remarks.append(say("With no other modifier.") if is_bare else say("Everything else is at its default."))
     if any(each.kind == "ask" for each in study.needed):
         remarks.append(say("Each decision is taken to be the default one."))
     if any(series.gaps for series in study.series):
         remarks.append(say("Values for which no odds can be given are left out."))
     if remarks:
         yield Paragraph(joined(remarks, " "), "small")
+
+
+def _adds_nothing(value: Value) -> bool:
+    return value.type in ("number", "flag") and not value.default
 
 
 def _input(say: Voice, value: Value) -> Text:

@@ -13,11 +13,11 @@ from rulesdsl.book.terms import bare
 from rulesdsl.book.voice import Voice, aside, called, capital, heading_words, joined, meaning, named, plain, shown_words
 from rulesdsl.errors import Span
 from rulesdsl.messages import Message
-from rulesdsl.model import Characters, EffectLine, Line, Options, Rule, Value
-from rulesdsl.model.analysis import answers_of, expressions, slots_read, uses, value_rolls
+from rulesdsl.model import Characters, EffectLine, Line, Node, Options, Require, Rule, Value
+from rulesdsl.model.analysis import answers_of, expressions, setting_read, slots_read, uses, value_rolls, walk
 from rulesdsl.model.builders import slot
 from rulesdsl.model.naming import about, caption
-from rulesdsl.model.nodes import NameRead
+from rulesdsl.model.nodes import Compare, NameRead
 from rulesdsl.model.rules import Scene
 from rulesdsl.render.documents.blocks import Block, Bullets, Grid, Paragraph, Text
 
@@ -25,7 +25,7 @@ _STEPS = ("pool", "let", "table", "ask", "result")
 _REAL_CAP = 3
 """A count from 0 or 1 up to no more than this is a rule of the game. A wider range is there for lint."""
 _REAL_GAUGE = 9
-"""Likewise for the top of a field or a track."""
+"""Likewise for the top of a field or a track; and past that, any top but a round one such as 20 or 99."""
 
 
 class Passage(NamedTuple):
@@ -54,11 +54,17 @@ def lines_of(value: Value) -> tuple[Line, ...]:
     return *(value.start.lines if value.start else ()), *value.lines
 
 
+def is_chore(rule: Rule) -> bool:
+    return not rule.scene and rule.result is None and not any(map(value_rolls, rule.values))
+
+
 def gauge(say: Voice, value: Value, start: int | None) -> Text:
     """The top of a field or a track, if play is likely to reach it."""
-    if not value.bounds or (value.bounds[1] > _REAL_GAUGE and start != value.bounds[1]):
+    if not value.bounds:
         return ()
-    return say("up to {0}", say.number(value.bounds[1]))
+    top = value.bounds[1]
+    is_round = top > _REAL_GAUGE and (top % 10 == 0 or set(str(top)) == {"9"})
+    return () if is_round and start != top else say("up to {0}", say.number(top))
 
 
 class Telling:
@@ -86,9 +92,12 @@ class Telling:
     def passages(self) -> list[Passage]:
         teller, rule = self.teller, self.rule
         kept = [each for each in rule.requires if not (self.brief and teller.reads_sheet(each.condition))]
+        kept = [each for each in kept if not any(_can_pay(teller, each.condition, it) for it in rule.effects)]
+        kept = [it for it in kept if not (teller.reads_sheet(it.condition) and self._is_summed_up(it, [it.condition]))]
+        effects = [] if rule.scene else [each for each in rule.effects if about(each) or not self._is_foretold(each)]
         requires = [Passage("require", each.name, bullets([teller.require(each)])) for each in kept]
         after = [Passage("note", each.name, bullets([teller.note(each)])) for each in rule.notes]
-        after += [Passage("effect", it.name, bullets([teller.effect(it)])) for it in rule.effects if not rule.scene]
+        after += [Passage("effect", it.name, bullets([teller.effect(it)])) for it in effects]
         if rule.order:
             after.insert(0, Passage("other", "order", (Paragraph(teller.order(rule.order)),)))
         if reports := [teller.value(slot(rule.values[at])) for at in rule.reports if rule.values[at] not in self.steps]:
@@ -103,11 +112,29 @@ class Telling:
             steps = [each for each in steps if each.name not in checked]
         return [each for each in (*self._inputs(), *requires, *scene, *steps, *after) if each.blocks]
 
+    def _is_foretold(self, effect: EffectLine) -> bool:
+        field = self.teller.field_of(effect)
+        return self._is_summed_up(effect, [effect.amount, effect.condition], shown_words(field))
+
+    def _is_summed_up(self, thing: EffectLine | Require | Value, parts: Sequence[Node | None], *names: str) -> bool:
+        """Whether the rule rolls nothing, and its own description holds all the names and numbers of this statement."""
+        rule, text = self.rule, about(self.rule)
+        if not is_chore(rule) or rule.origin or thing.span.source is not rule.span.source:
+            return False
+        nodes = [node for part in parts if part for node in walk(part)]
+        # Which of a field's options is meant is for the player to pick.
+        ranks = {id(it.written.rank) for it in nodes if isinstance(it.written, NameRead)}
+        nodes = [each for each in nodes if id(each) not in ranks]
+        numbers = {str(it.value) for it in nodes if it.is_constant and it.type == "number"} - {"0", "1"}
+        is_named = all(speaks_of(text, name) for name in (*names, *self.teller.names_in(nodes)))
+        return is_named and numbers <= words_of(text) and not any(map(setting_read, nodes))
+
     def _inputs(self) -> Iterator[Passage]:
         say, usual = self.say, []
         for value in (each for each in self.rule.values if each.kind == "input"):
             is_named = value.name in self.teller.mentioned
-            words = () if value in self.lenders else meaning(value)
+            is_told = value in self.lenders or (not is_named and self._is_summed_up(value, (), shown_words(value)))
+            words = () if is_told else meaning(value)
             limit: Text = ()
             if isinstance(value.type, Options) and is_named:
                 limit = statements.allowed(say, value)
@@ -256,6 +283,18 @@ class Telling:
         return self.say("{0}: {1}", plain(heading_words(step), "strong"), text) if is_read else capital(text)
 
 
+def _can_pay(teller: Teller, condition: Node, effect: EffectLine) -> bool:
+    """Whether it only asks that a sheet has what the effect takes from it, which goes without saying."""
+    if not isinstance(condition.op, Compare) or condition.op.operator not in ("<=", ">=") or effect.operator != "-=":
+        return False
+    cost, purse = condition.operands[:: 1 if condition.op.operator == "<=" else -1]
+    read = purse.written
+    if not isinstance(read, NameRead) or not read.owner or read.rank or effect.rank or effect.condition:
+        return False
+    paid = effect.who.span.text, teller.field_of(effect).name, effect.amount.span.text
+    return (read.owner.span.text, read.name, cost.span.text) == paid
+
+
 def value_blocks(teller: Teller, value: Value, title: Text, lines: tuple[Block, ...]) -> tuple[Block, ...]:
     """A pool, a let, an ask or a result, above its `lines`."""
     say, start = teller.say, value.start
@@ -266,7 +305,8 @@ def value_blocks(teller: Teller, value: Value, title: Text, lines: tuple[Block, 
     if verdicts := _verdicts(teller, value):
         text = *say("{0}: {1}", name, say("{0}:", say("take the first that applies"))), *aside(value.description)
         return Paragraph(text, "step"), verdicts
-    if value.kind != "pool" and not value.lines and (words := teller.stand_in(value, expressions(value))):
+    is_formula = value.kind != "pool" and not (value.lines and start.is_constant)
+    if is_formula and (words := teller.stand_in(value, [start] if value.lines else expressions(value))):
         text = words
     elif start.lines:
         dice = say("roll {0}.", teller.value(start.operands[0])) if start.operands else ()

@@ -21,7 +21,7 @@ from rulesdsl.language.comparisons import OPPOSITE, Test
 from rulesdsl.language.functions import ABS, COUNT, MOST, SUM, Extremum, Numeric, PoolFunction, PoolOperation
 from rulesdsl.language.moves import Move
 from rulesdsl.messages import Message
-from rulesdsl.model import Node, Options, Ruleset, Value, nodes
+from rulesdsl.model import Characters, EffectLine, Node, Options, Ruleset, Value, nodes
 from rulesdsl.model.analysis import setting_read
 from rulesdsl.model.scenes import ROUNDS
 from rulesdsl.pools.die import D66, D666, FUDGE, Die
@@ -116,6 +116,11 @@ class Speaker(Clauses):
         if rank and not rank.is_constant:
             return self.say("{0} (according to {1})", entry, self.value(rank))
         return self.say("{0} ({1})", entry, self.value(rank)) if rank else entry
+
+    def field_of(self, effect: EffectLine) -> Value:
+        """The one that it changes; or of a field with an index, the first that it may."""
+        assert isinstance(effect.who.type, Characters)
+        return self.ruleset.sheets[effect.who.type.sheet].values[effect.fields[0]]
 
     def move(self, move: Move, node: Node) -> Text:
         """What a suffix or an after-the-roll line tells a player to do."""

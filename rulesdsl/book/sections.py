@@ -3,13 +3,13 @@
 A rule that is akin to one before it refers to that one for what they have in common.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from rulesdsl.book import scenes, statements
 from rulesdsl.book.odds import glance
-from rulesdsl.book.passages import Passage, Telling, bullets, gauge, lines_of, value_blocks
+from rulesdsl.book.passages import Passage, Telling, bullets, gauge, is_chore, lines_of, value_blocks
 from rulesdsl.book.reference import deck_conventions, origins_first, relied_on
 from rulesdsl.book.teller import Teller, words_of
 from rulesdsl.book.terms import stem
@@ -19,11 +19,11 @@ from rulesdsl.errors import Span
 from rulesdsl.language.functions import FUNCTIONS
 from rulesdsl.messages import Message
 from rulesdsl.model import Options, Rule, Ruleset, Sheet, Value
-from rulesdsl.model.analysis import expressions, value_rolls, walk
-from rulesdsl.model.naming import about
+from rulesdsl.model.analysis import expressions, walk
+from rulesdsl.model.naming import about, ends_a_sentence
 from rulesdsl.model.nodes import CallRule
 from rulesdsl.model.sheets import is_status
-from rulesdsl.render.documents.blocks import Block, Bullets, Grid, Paragraph, Text
+from rulesdsl.render.documents.blocks import Block, Bullets, Grid, Paragraph, Text, texts_of
 
 _MOST_KIN = 8
 """Besides its origin, a rule is compared with so many of its kin."""
@@ -131,8 +131,7 @@ class Sections:
             blocks, spent = glance(Teller(say, self.ruleset, rule.values), self.game, rule, self.steps_left)
             self.steps_left -= spent
             own += [Passage("other", "", tuple(blocks))] * bool(blocks)
-        is_chore = not rule.scene and rule.result is None and not any(map(value_rolls, rule.values))
-        kind = "helper" if is_helper else "chore" if is_chore else "rule"
+        kind = "helper" if is_helper else "chore" if is_chore(rule) else "rule"
         return Section(kind, rule.name, heading_words(rule), own or [Passage("other", "", ())], anchor(rule.name))
 
     def _with_outcomes(self, rule: Rule, passages: list[Passage]) -> list[Passage]:
@@ -185,7 +184,7 @@ class Sections:
 
     def _meant(self, type_: Options, rank: int) -> Text:
         name, words = called(type_.at(rank), "strong"), meaning(type_.at(rank))
-        if words and name[0].text.endswith(("!", "?", ".", "…")):
+        if words and ends_a_sentence(name[0].text):
             return joined([name, words], " ")
         return self.say("{0}: {1}", name, words) if words else name
 
@@ -283,17 +282,10 @@ def _needed(sections: Sequence[Section]) -> list[Section]:
     waiting = {each.anchor: each for each in sections if each.kind == "helper"}
     kept = [each for each in sections if each.kind != "helper"]
     for section in kept:
-        runs = [run for block in section.blocks for text in _texts(block) for run in text]
+        runs = [run for block in section.blocks for text in texts_of(block) for run in text]
         targets, words = (
             {run.target for run in runs},
             words_of(" ".join(it.text for it in runs if it.style == "quoted")),
         )
         kept += [waiting.pop(at) for at, it in list(waiting.items()) if at in targets or words_of(it.title) <= words]
     return [each for each in sections if each.anchor not in waiting]
-
-
-def _texts(block: Block) -> Iterator[Text]:
-    if isinstance(block, Grid):
-        yield from (cell for row in (block.header, *block.rows) for cell in row)
-    elif isinstance(block, Paragraph | Bullets):
-        yield from [block.text] if isinstance(block, Paragraph) else block.items

@@ -124,9 +124,12 @@ def when(speaker: Speaker, condition: Node | None) -> Text:
 
 
 def per_and_when(speaker: Speaker, line: Line) -> Text:
-    say, times = speaker.say, line.per
-    if times is None:
-        return when(speaker, line.condition)
+    return joined([how_often(speaker, line), when(speaker, line.condition)], ", ")
+
+
+def how_often(speaker: Speaker, line: Line) -> Text:
+    if (times := line.per) is None:
+        return ()
     if times.op is ABS and speaker.named_value(times.operands[0]):
         template, times = Message("per point of {0}, above or below 0"), times.operands[0]
     elif (value := speaker.named_value(times)) and value.type == "number":
@@ -135,7 +138,7 @@ def per_and_when(speaker: Speaker, line: Line) -> Text:
         template = Message("once for each of the {0}") if plural else Message("per point of {0}")
     else:
         template = Message("as many times as {0}") if literal(times) is None else Message("{0} times")
-    return joined([say(template, speaker.number(times)), when(speaker, line.condition)], ", ")
+    return speaker.say(template, speaker.number(times))
 
 
 def change(speaker: Speaker, line: Line, holder: Value) -> Text:
@@ -335,7 +338,7 @@ def effect_target(speaker: Speaker, effect: EffectLine) -> tuple[Text, Text, Val
     """Whose sheet and which field, in words; then that field."""
     assert isinstance(effect.who.type, Characters)
     say = speaker.say
-    who, field = speaker.value(effect.who), speaker.ruleset.sheets[effect.who.type.sheet].values[effect.fields[0]]
+    who, field = speaker.value(effect.who), speaker.field_of(effect)
     name, _, option = field.name.partition(".")
     entry = speaker.field(name, effect.rank)
     if option and not effect.rank:

@@ -97,24 +97,30 @@ class Teller(Speaker):
         text, found = about(thing), [node for part in parts if part for node in walk(part)]
         if any(rolls(part) for part in parts if part) and not _DICE.search(fold(text)):
             return ()
+        names += self.names_in(found)
+        touched = bool(re.search("[0-9]", text)) + sum(speaks_of(text, name) for name in set(names))
+        return self.own_words(thing, parts) if touched >= max(1, min(2, len(set(names)))) else ()
+
+    def names_in(self, found: Sequence[Node]) -> tuple[str, ...]:
+        """Of the values, fields and options among these nodes."""
         read = [self.values[node.slot] for node in found if node.slot is not None]
-        names += tuple(shown_name(it).split(".", it.kind in ("field", "derived"))[-1] for it in read if _is_a_thing(it))
-        names += tuple(
+        values = (shown_name(it).split(".", it.kind in ("field", "derived"))[-1] for it in read if _is_a_thing(it))
+        options = (
             shown_name(it.type.at(it.value))
             for it in found
             if it.is_constant and isinstance(it.type, Options) and isinstance(it.value, int)
         )
-        touched = bool(re.search("[0-9]", text)) + sum(speaks_of(text, name) for name in set(names))
-        return self.own_words(thing, parts) if touched >= max(1, min(2, len(set(names)))) else ()
+        return *values, *options
 
     def line(self, line: Line, holder: Value, lent: Value | None = None) -> Text:
         """`lent` is the input whose description goes with it."""
-        say = self.say
+        say, name = self.say, plain(caption(line.description).name, "name")
         if words := self.own_words(line, (line.change, line.per, line.condition), holder):
-            if name := caption(line.description).name:
-                words = say("{0}: {1}", plain(name, "name"), words)
             if needs_its_change(line, holder):
-                return say("{0}: {1}", self._change(line, holder), words)
+                what = joined([self._change(line, holder), statements.how_often(self, line)], " ")
+                name = say("{0} ({1})", name, what) if name else what
+            if name:
+                return say("{0}: {1}", name, words)
             bonus = _BONUS.match(words[0].text)
             return (
                 (*plain(bonus[0], "strong"), *plain(words[0].text[bonus.end() :], "quoted"), *words[1:])
@@ -126,8 +132,7 @@ class Teller(Speaker):
             return say("{0}: {1}", what, meaning(lent))
         conditions = statements.per_and_when(self, line)
         text = joined([what, conditions], " " if sum(len(run.text) for run in what) < _SHORT_CHANGE else ", ")
-        if name := caption(line.description).name:
-            text = say("{0}: {1}", plain(name, "name"), text)
+        text = say("{0}: {1}", name, text) if name else text
         return *say("{0}.", text), *aside(lent.description if lent else "")
 
     def _change(self, line: Line, holder: Value) -> Text:
@@ -144,13 +149,10 @@ class Teller(Speaker):
         return *(self.say("{0}: {1}", capital(conditions), text) if conditions else text), *aside(note.description)
 
     def effect(self, effect: EffectLine) -> Text:
-        say, sheet = (
-            self.say,
-            self.ruleset.sheets[effect.who.type.sheet] if isinstance(effect.who.type, Characters) else None,
-        )
-        assert sheet
-        field = sheet.values[effect.fields[0]]
-        if words := self.stand_in(effect, [effect.amount, effect.condition, effect.who], shown_words(field)):
+        """A description that leaves a fixed amount unsaid, unless that is 1, comes after the formula."""
+        say, field = self.say, self.field_of(effect)
+        words = self.stand_in(effect, [effect.amount, effect.condition, effect.who], shown_words(field))
+        if words and ((amount := literal(effect.amount) or 1) == 1 or str(amount) in words_of(about(effect))):
             return words
         if field.type != "flag" or not effect.amount.is_constant:
             return capital(scenes.sentence(self, effect))
@@ -207,8 +209,9 @@ def needs_its_change(line: Line, holder: Value) -> bool:
     """Whether it is a fixed amount or outcome that its description leaves unsaid."""
     text = fold(about(line))
     if line.verb == "add" and holder.type in DICE:
+        is_said = _DICE.search(text) or _BONUS.match(text)
         dice = [rolled(each) for _, each in (line.amount or line.change).terms]
-        return all(each and literal(each.operands[0]) for each in dice) and not _DICE.search(text)
+        return all(each and literal(each.operands[0]) for each in dice) and not is_said
     if line.amount is None or slots_read([line.amount]):
         return False
     constants = [each for each in walk(line.amount) if each.is_constant]

@@ -12,16 +12,15 @@ from rulesdsl.render.rolls.account import roll_data
 from rulesdsl.render.rolls.text import seed_text
 from rulesdsl.render.text import BLANK, PLAIN, Cell, Pen, clipped, columns, heading, joined, value_text
 from rulesdsl.syntax.formatting.retelling import retold
-from rulesdsl.words import spoken
 
 _WIDTH = 100
 _MOST_FACES = 24
 
 
-def party_text(path: str, ruleset: str, states: Sequence[SheetState], pen: Pen = PLAIN) -> str:
+def party_text(path: str, game: str, states: Sequence[SheetState], pen: Pen = PLAIN) -> str:
     """A table for each sheet, with a column for each character, and then who has which status."""
     count = Plural("{count:,} character", "{count:,} characters", len(states))
-    title = say("{path}: {count}, playing {game}", path=pen(path, "bold"), count=count, game=pen(spoken(ruleset)))
+    title = say("{path}: {count}, playing {game}", path=pen(path, "bold"), count=count, game=pen(game))
     by_sheet: dict[str, list[SheetState]] = {}
     for each in states:
         by_sheet.setdefault(each.sheet.name, []).append(each)

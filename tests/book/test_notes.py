@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from rulesdsl.book.contents import aid, rulebook
+from rulesdsl.book.pictures import Album
 from rulesdsl.loader import read_family
 from rulesdsl.render.documents.markdown import markdown_text
 from rulesdsl.render.documents.page import page_text
@@ -178,3 +179,34 @@ def test_a_note_that_forks_a_rule_file_is_followed_by_the_rest():
 def test_an_aid_has_no_prose():
     text = markdown_text(aid(read_family("heist.md")))
     assert "4 or more" in text and "Then read it" not in text
+
+
+RULE = "\n\n```rules\nrule a\n  result 1\n```\n"
+
+
+@pytest.mark.parametrize(
+    ("prose", "is_kept"),
+    [("Half: 50%% of it.", True), ("Back <!-- there", True), ("%% to do", False), ("A %% b\nc %% d", True)],
+)
+def test_a_stray_mark_loses_no_prose(prose, is_kept):
+    assert ("The end." in markdown_text(book_of(f"{prose}{RULE}The end.\n"))) == is_kept
+
+
+def test_a_bare_address_is_a_link():
+    page = page_text(book_of(f"See https://example.com/a_b?c=1&d=2. Or [https://example.com/x](#none){RULE}"))
+    assert Reading(page).links == ["https://example.com/a_b?c=1&d=2"]
+
+
+def test_a_page_holds_the_images_of_its_vault_and_no_other_file():
+    for name in ("vault/.obsidian/app.json", "vault/Art/Carte é.png", "vault/Rules/odds.svg", "outside.png"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(b"<svg>")
+    shown = '![[carte é.png|300]] ![The "odds"](odds.svg) ![](../Art/Carte%20é.png)'
+    named = f"![[../../outside.png]] ![]({Path('outside.png').resolve().as_posix()}) ![[gone.png]] ![](game.md)"
+    document = book_of(f"{shown} {named}{RULE}", "vault/Rules/game.md")
+    assert re.findall("<img ([^>]*)>", page_text(document, Album().address)) == [
+        'src="data:image/png;base64,PHN2Zz4=" alt="carte é.png" width="300"',
+        'src="data:image/svg+xml;base64,PHN2Zz4=" alt="The &quot;odds&quot;"',
+        'src="data:image/png;base64,PHN2Zz4=" alt="Carte é.png"',
+    ]
+    assert page_text(document, Album(most=9).address).count("<img") == 1

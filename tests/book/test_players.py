@@ -39,6 +39,8 @@ def text_of(document):
         ("+1d6 if helped", "+1D6 if helped."),
         ('+1d6 per abs(net) "Roll 3D6 with an edge."', "Roll 3D6 with an edge."),
         ('+1d6 if skill > 2 "You are a master."', "+1D6: You are a master."),
+        ('+1d6 per edge "Friends help."', "+1D6 per point of edge: Friends help."),
+        ('+1d6 if helped "**Ally** A friend helps."', "Ally (+1D6): A friend helps."),
         ('keep highest 2 if net > 0 "Keep the best two."', "Keep the best two."),
         ('+1d6 if helped "**Coup-de-main**"', "Coup-de-main: +1D6 if helped."),
     ],
@@ -172,3 +174,68 @@ def test_any_valid_ruleset(seed):
     text = rule_text(Random(seed), risk=0.2)
     for document in (book(text, "fr", rulebook, steps=0), book(text, kind=aid)):
         assert page_text(document).count("<table") == markdown_text(document).count("\n| ---")
+
+
+SHEET = """
+sheet hero
+  field gold: 0..99 = 0
+  field stress: 0..12 = 0
+  field hurt: flag
+rule act
+  input who: hero
+  result d2
+"""
+
+
+def booked(text):
+    return "\n".join(lines(book(text, kind=rulebook)))
+
+
+@pytest.mark.parametrize("kind", [aid, rulebook])
+@pytest.mark.parametrize(
+    ("description", "effect", "more"),
+    [
+        ("You are no longer hurt.", "hurt = false", ""),
+        ("A good night.", "hurt = false", "Clear the hurt box."),
+        ("Clear 3 stress.", "stress -= 3", ""),
+        ("Clear some stress.", "stress -= 3", "Subtract 3 from the character’s stress."),
+        ("Clear 1 stress.", "stress -= 1 if who.gold > 0", "gold is more than 0"),
+    ],
+)
+def test_a_rule_without_a_roll_tells_what_its_description_leaves_out(kind, description, effect, more):
+    rule = f'rule rest "{description}"\n  input who: hero\n  effect it: who.{effect}\n'
+    found = chapter(book(SHEET + rule, kind=kind), "Without a roll")
+    assert more in " ".join(found) if more else found == [f"Rest: {description}"]
+
+
+def test_an_aid_tells_a_forks_change_to_a_rule_without_a_roll():
+    found = told("extends impact\namend guérir\n replace effect blessure: qui.blessé = true\n")
+    assert "Tick the blessé box." in found[-1]
+
+
+def test_an_effects_description_hides_no_amount():
+    text = SHEET + '  effect pay: who.gold -= 5 "{}"\n'
+    assert "Subtract 5" in booked(text.format("Pay some gold."))
+    assert "Subtract" not in booked(text.format("Pay 5 gold."))
+
+
+@pytest.mark.parametrize(("needed", "is_told"), [(5, False), (8, True)])
+def test_having_what_one_spends_goes_without_saying(needed, is_told):
+    text = f'{SHEET}  require rich: who.gold >= {needed} "Too poor."\n  effect pay: who.gold -= 5\n'
+    assert ("Only if" in booked(text)) == is_told
+
+
+def test_a_top_that_is_not_round_is_a_rule_and_even_odds_need_no_table():
+    found = booked(SHEET)
+    assert "stress (up to 12)" in found and "99" not in found and "%" not in found
+
+
+def test_alternatives_are_listed():
+    flags = "  input a: flag\n  input b: flag\n  result Good\n    x: up 1 if a or b or helped\n"
+    found = "\n".join(told(f"{POOL}{flags}    y: down 1 if result in Good..Great\n"))
+    assert "if a, b or helped applies" in found and "the result is Good or Great" in found
+
+
+def test_a_roll_leaves_out_a_description_that_repeats_its_line():
+    text = CliRunner().invoke(main, ["roll", "destin", "test", "avantages=1"]).output
+    assert "+1d6 per abs(net)" in text and "4D6" not in text and "gardez les deux meilleurs" in text

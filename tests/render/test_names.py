@@ -134,7 +134,7 @@ def test_a_party():
     changed = run("""party table.toml set Ana "Pièces d'argent=0" """)
     assert "Pièces d'argent  1 → 0" in changed and "now Sans-le-sou\n" in changed
     shown = run("party table.toml show")
-    assert all(each in shown for each in ("Pièces d'argent", "C'est raté", "Sans-le-sou"))
+    assert all(each in shown for each in ("L'Œil-de-Lynx", "Pièces d'argent", "C'est raté", "Sans-le-sou"))
     assert '"pièces_argent": 0' in run("party table.toml show --format json")
 
 

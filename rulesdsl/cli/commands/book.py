@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rulesdsl.book.contents import aid, reference, rulebook
+from rulesdsl.book.pictures import Album
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.output_file import check_output, write_output
 from rulesdsl.errors import RulesError
@@ -42,9 +43,8 @@ def book_command(rules: str, format_: str | None, output: str | None, brief: boo
     if output is not None:
         check_output(output, "rulebook.html" if format_ == "html" else "rulebook.md", [family])
     as_page = format_ == "html" if format_ else Path(output or "").suffix.lower() in (".html", ".htm")
-    text = (page_text if as_page else markdown_text)(
-        (aid if brief else reference if full else rulebook)(family, language())
-    )
+    document = (aid if brief else reference if full else rulebook)(family, language())
+    text = page_text(document, Album().address) if as_page else markdown_text(document)
     if output is None:
         terminal.write(text.removesuffix("\n"))
     else:

@@ -16,6 +16,7 @@ from rulesdsl.engine.sheets import changes, ordered_input, sheet_state, turn_ord
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.messages import NOTHING, Message, suggest
 from rulesdsl.model import Characters, Rule, Value
+from rulesdsl.model.naming import shown_name
 from rulesdsl.party.document import character_key
 from rulesdsl.party.state import Members, PartyState, character_named, read_rules, read_state
 from rulesdsl.party.store import Store
@@ -113,8 +114,10 @@ def _show(state: PartyState, format_: str) -> None:
         for failure in each.failures
     ]
     report_warnings([*failures, *state.warnings])
-    party = state.store.shown, game.ruleset.name, standings
-    terminal.write(party_data(*party) if format_ == "json" else party_text(*party, terminal.pen()))
+    if format_ == "json":
+        terminal.write(party_data(state.store.shown, game.ruleset.name, standings))
+    else:
+        terminal.write(party_text(state.store.shown, shown_name(game.ruleset), standings, terminal.pen()))
 
 
 def _show_edit(before: PartyState | None, after: PartyState | None, done: str, format_: str) -> None:

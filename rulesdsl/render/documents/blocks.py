@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 Style = Literal["", "name", "strong", "quoted", "aside", "link"]
@@ -60,6 +61,7 @@ class Prose(NamedTuple):
     lines: tuple[str | Inset, ...]
     name: str
     """The note's, by which wikilinks know it."""
+    path: Path | None = None
 
 
 Block = Heading | Paragraph | Bullets | Grid | Prose
@@ -79,6 +81,14 @@ def flattened(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
         for line in block.lines if isinstance(block, Prose) else ():
             yield from line.blocks if isinstance(line, Inset) else ()
+
+
+def texts_of(block: Block) -> Iterator[Text]:
+    """Its paragraph, its items or its cells."""
+    if isinstance(block, Grid):
+        yield from (cell for row in (block.header, *block.rows) for cell in row)
+    elif isinstance(block, Paragraph | Bullets):
+        yield from [block.text] if isinstance(block, Paragraph) else block.items
 
 
 def merged(text: Text) -> list[Run]:

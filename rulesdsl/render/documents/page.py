@@ -18,10 +18,12 @@ from rulesdsl.render.documents.blocks import (
     Text,
     flattened,
     merged,
+    texts_of,
 )
-from rulesdsl.render.documents.prose import NotePages
+from rulesdsl.render.documents.prose import NotePages, Pictures
 from rulesdsl.render.text import safe
 
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _TAGS = {"name": "<em>{}</em>", "strong": "<strong>{}</strong>", "aside": '<span class="aside">{}</span>'}
 _SHORT_TABLE = 16
 """A table of up to so many rows is never split between two pages."""
@@ -39,7 +41,8 @@ class _Page(NamedTuple):
     notes: NotePages
 
 
-def page_text(document: Document) -> str:
+def page_text(document: Document, pictures: Pictures | None = None) -> str:
+    """Without `pictures`, a note's images are only named."""
     title = escape(safe(document.title))
     head = [
         "<!DOCTYPE html>",
@@ -47,14 +50,15 @@ def page_text(document: Document) -> str:
         "<head>",
         '<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         f"<title>{title}</title>",
         f"<style>\n{Path(__file__).with_suffix('.css').read_text('utf-8')}</style>",
         "</head>",
     ]
     everything = list(flattened(document.blocks))
     anchors = frozenset(each.anchor for each in everything if isinstance(each, Heading))
-    page = _Page(document.language, anchors, NotePages([each for each in everything if isinstance(each, Prose)]))
+    notes = NotePages([each for each in everything if isinstance(each, Prose)], pictures)
+    page = _Page(document.language, anchors, notes)
     body = [f"<h1>{title}</h1>"] * (document.layout != "note") + [_block(block, page) for block in document.blocks]
     opening = f'<body class="aid {_density(document)}">' if document.layout == "aid" else "<body>"
     return "\n".join([*head, opening, *body, "</body>", "</html>", ""])
@@ -67,9 +71,7 @@ def _density(aid: Document) -> str:
         if isinstance(block, Grid):
             texts = [tuple(run for cell in row for run in (*cell, Run(" " * 8))) for row in (block.header, *block.rows)]
         else:
-            texts = (
-                [block.text] if isinstance(block, Paragraph) else [*block.items] if isinstance(block, Bullets) else []
-            )
+            texts = list(texts_of(block))
         lines += 1.5 * isinstance(block, Heading) + 0.5
         lines += sum(1.3 + sum(len(run.text) for run in text) // _LINE for text in texts)
     return next(name for name, most in _DENSITIES.items() if lines <= most)

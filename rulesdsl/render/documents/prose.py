@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from html import escape
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
+
+Pictures = Callable[[Path, str], str | None]
+"""From a note's path and the name of an image in it, to a `data:` address."""
 
 _INSET = "\x01"
 """Marks the fence that stands for an inset. No line of a note can hold it, once it is made safe."""
@@ -35,6 +38,7 @@ _OBSIDIAN = {
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _OBSIDIAN.items()}
 _WEB = re.compile(r"(?i)https?://|mailto:")
+_BARE_ADDRESS = re.compile(r"""(?i)(?<![^\s(])(https?://[^\s<>"«»()]*[\w/=])""")
 _RELATIVE = re.compile(r"(?!/|%5[Cc])[\w%./~-]+(#[\w%.~-]*)?")
 _CALLOUT = re.compile(r"\[!([\w-]+)(?:\|[^\]\n]*)?\][+-]?[ \t]*([^\n]*)\n?")
 _TASK = re.compile(r"\[([ xX])\] ")
@@ -79,8 +83,8 @@ def _slug(heading: str) -> str:
 class NotePages:
     """The notes of one document, which may link to one another's headings."""
 
-    def __init__(self, notes: Sequence[Prose]) -> None:
-        self.notes = notes
+    def __init__(self, notes: Sequence[Prose], pictures: Pictures | None) -> None:
+        self.notes, self.pictures = notes, pictures
         self.references: dict[int, dict[str, Any]] = {id(note): {} for note in notes}
 
     @cached_property
@@ -148,7 +152,8 @@ class NotePages:
                     source = str(token.attrs["src"])
                     label = escape(safe(token.content.partition("|")[0] or PurePosixPath(unquote(source)).name[:60]))
                     href = None if ends_link else self._href(note, source)
-                    parts.append(f'<span class="image">{f"{_link(href)}{label}</a>" if href else label}</span>')
+                    instead = f"{_link(href)}{label}</a>" if href else label
+                    parts.append(self._image(note, unquote(source), label, token.content.rpartition("|")[2], instead))
                 case "wikilink":
                     parts.append(self._wikilink(note, *found))
                 case "footnote":
@@ -160,8 +165,15 @@ class NotePages:
                 case _ if token.nesting:
                     parts.append(f"<{'/' * (token.nesting < 0)}{token.tag}>")
                 case _:
-                    parts.append(escape(safe(token.content)))
+                    parts.append(escape(safe(token.content)) if ends_link else _with_links(safe(token.content)))
         return "".join([*parts, *(f"</{name}>" for name in reversed(opened))])
+
+    def _image(self, note: Prose, name: str, label: str, size: str, instead: str) -> str:
+        """`label` and `instead` are HTML. `size` is what follows Obsidian's bar, such as `300` or `300x200`."""
+        if not (self.pictures and note.path and (data := self.pictures(note.path, name))):
+            return f'<span class="image">{instead}</span>'
+        width = re.fullmatch(r"([0-9]{1,4})(?:x[0-9]+)?", size.strip())
+        return f'<img src="{escape(data)}" alt="{label}"' + (f' width="{width[1]}">' if width else ">")
 
     def _anchor(self, note: Prose, target: str) -> str | None:
         path, _, heading = target.partition("#")
@@ -176,12 +188,13 @@ class NotePages:
 
     def _wikilink(self, note: Prose, embeds: str, inside: str) -> str:
         target, _, label = inside.replace("\\|", "|").partition("|")
+        size = label.rpartition("|")[2]
         if not label or (embeds and re.fullmatch(r"[0-9x]+", label)):
             path, *headings = target.split("#")
             label = " › ".join(filter(None, [PurePosixPath(path).name, *(it for it in headings if it[:1] != "^")]))
         label = escape(label.strip() or target)
         if embeds and re.search(r"(?i)\.(png|jpe?g|gif|svg|webp|avif|bmp)$", target):
-            return f'<span class="image">{label}</span>'
+            return self._image(note, target, label, size, label)
         href = self._anchor(note, target)
         return f"{_link(href)}{label}</a>" if href else f'<span class="wikilink">{label}</span>'
 
@@ -189,6 +202,11 @@ class NotePages:
 def _link(href: str) -> str:
     away = "" if href.startswith("#") else ' rel="noopener noreferrer"'
     return f'<a href="{escape(href)}"{away}>'
+
+
+def _with_links(text: str) -> str:
+    pieces = enumerate(_BARE_ADDRESS.split(text))
+    return "".join([f"{_link(each)}{escape(each)}</a>" if at % 2 else escape(each) for at, each in pieces])
 
 
 def _own_tag(closes: bool, name: str, opened: list[str]) -> str:

@@ -120,7 +120,7 @@ def _rows(pen: Pen, value: ValueTrace, forked: bool) -> Iterator[Sequence[Cell]]
         for line in citations:
             outcome = joined([pen.cell("→", "dim"), pen.cell(line.outcome)])
             yield pen.cell(f"  {line.label}"), outcome, cited(line.text, line.span)
-            if line.description:
+            if line.description and not _repeats(line):
                 yield BLANK, BLANK, pen.cell(say("“{text}”", text=line.description))
 
     name, start, origin, row, before, faces, calls, notes, after, is_dice = value_account(value)
@@ -141,6 +141,12 @@ def _rows(pen: Pen, value: ValueTrace, forked: bool) -> Iterator[Sequence[Cell]]
         yield pen.cell(f"  {say('called')}", "dim"), pen.cell(result), why
     yield from ((pen.cell(f"  {say('note')}", "dim"), pen.cell(note)) for note in notes)
     yield from lines(after)
+
+
+def _repeats(line: Citation) -> bool:
+    """`+1D6 for each spark.` is `+1d6 per sparks` as a book has it, and adds nothing beside that."""
+    amount = line.text.partition(" ")[0]
+    return amount[:1] in "+-" and line.description.lower().replace("−", "-").startswith(f"{amount.lower()} ")
 
 
 def faces_cell(pen: Pen, faces: Sequence[Face], most: int = MOST_FACES) -> Cell:
