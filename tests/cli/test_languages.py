@@ -171,6 +171,7 @@ def test_a_printed_command_is_the_same_in_french():
         ("balance heist.rules", '`--of "résultat >= Clean_win"`'),
         ("roll heist.rules helped=2", "`oui` ou `non`"),
         ("roll empty.rules", "`règle test`"),
+        ("book heist.rules -o heist.rules", "`livret.md`"),
         ("odds heist.rules --plot a.png", "`--plot chances.svg`"),
     ],
 )

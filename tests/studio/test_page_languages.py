@@ -54,3 +54,8 @@ def test_each_request_is_answered_in_its_own_language(studio):
         return odds["points"][0]["spreads"][0]["chances"][0]["percent"]
 
     assert [percent(lang="fr"), percent(), percent(lang="de")] == ["12,50\u00a0%", "12.50%", "12.50%"]
+
+
+def test_a_new_party_is_named_in_the_language_that_is_spoken(studio):
+    named = (studio.ask("parties", path="a.rules", text="rule r\n  result d8\n", lang=code) for code in ("en", "fr"))
+    assert [each["free"] for each in named] == ["a_party.toml", "a_groupe.toml"]

@@ -8,7 +8,7 @@ from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.output_file import check_output, write_output
 from rulesdsl.errors import RulesError
 from rulesdsl.loader import read_family
-from rulesdsl.messages import Message, language
+from rulesdsl.messages import Message, language, say
 from rulesdsl.render.documents.markdown import markdown_text
 from rulesdsl.render.documents.page import page_text
 
@@ -41,7 +41,7 @@ def book_command(rules: str, format_: str | None, output: str | None, brief: boo
     family = read_family(rules)
     output = None if output == "-" else output
     if output is not None:
-        check_output(output, "rulebook.html" if format_ == "html" else "rulebook.md", [family])
+        check_output(output, say("rulebook.html") if format_ == "html" else say("rulebook.md"), [family])
     as_page = format_ == "html" if format_ else Path(output or "").suffix.lower() in (".html", ".htm")
     document = (aid if brief else reference if full else rulebook)(family, language())
     text = page_text(document, Album().address) if as_page else markdown_text(document)

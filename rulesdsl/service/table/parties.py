@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from rulesdsl.engine.resolver import Game
 from rulesdsl.errors import RulesError
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, say
 from rulesdsl.party.actions import first_bytes
 from rulesdsl.party.document import read_document
 from rulesdsl.party.file import PartyFile
@@ -31,8 +31,8 @@ def parties(workspace: Workspace, body: Body) -> Json:
         else:
             fit = {"own": rules == own, "inherited": rules in ancestors}
             found.append({"path": name, "rules": rules, "count": len(document.members), **fit})
-    stem = PurePosixPath(own["path"]).stem
-    names = (f"{stem}_party{f'_{number}' if number > 1 else ''}.toml" for number in count(1))
+    stem = say("{stem}_party", stem=PurePosixPath(own["path"]).stem)
+    names = (f"{stem}{f'_{number}' if number > 1 else ''}.toml" for number in count(1))
     return {"parties": found, "free": next(name for name in names if not workspace.is_taken(name))}
 
 
