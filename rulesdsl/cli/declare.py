@@ -18,6 +18,8 @@ from rulesdsl.messages.catalogue import LANGUAGES
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(readable=False)
 """click checks nothing, so that the refusals are ours."""
+LONG_DASH = "[–—]-?|-[–—]"
+"""What a note or a phone makes of `--`."""
 _NEGATIVE = r"(?i)-(?:[\s\d(]|d[\d%f(]|\w+\()"
 _SIGN = r"[-+*/]|\+\w+"
 
@@ -125,7 +127,7 @@ def _repaired(args: list[str], options: set[str]) -> list[str]:
     """A note or a phone turns `--seed` into `—seed`, and a shell splits `--dice 6, 3` and `--vs d20 + 1`."""
     repaired: list[str] = []
     for arg in args:
-        dashed = re.sub("^(?:[–—]-?|-[–—])", "--", arg)
+        dashed = re.sub(f"^(?:{LONG_DASH})", "--", arg)
         word = dashed if dashed.partition("=")[0] in options else _path_meant(arg)
         in_dice = repaired[-2:-1] == ["--dice"] or "".join(repaired[-1:]).startswith("--dice=")
         if in_dice and repaired[-1].endswith(",") and "=" not in word and not word.startswith("--"):

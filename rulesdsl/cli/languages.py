@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import click
 
+from rulesdsl.cli.declare import LONG_DASH
 from rulesdsl.messages.catalogue import LANGUAGES
 
 
@@ -20,7 +21,7 @@ def take_language(args: Sequence[str]) -> tuple[str | None, list[str]]:
     others: list[str] = []
     while rest and rest[0] != "--":
         arg = rest.pop(0)
-        found = re.fullmatch("(?:--|[–—]-?|-[–—])lang(?:=(.*))?", arg)
+        found = re.fullmatch(f"(?:--|{LONG_DASH})lang(?:=(.*))?", arg)
         code = found and (found[1] if found[1] is not None else "".join(rest[:1])).lower()
         if found and code in LANGUAGES:
             asked, rest = code, rest[found[1] is None :]

@@ -5,11 +5,11 @@ from typing import Literal, TypeGuard
 
 from rulesdsl.pools.die import Between
 from rulesdsl.pools.operations import COMPARISONS as COMPARISONS
+from rulesdsl.pools.operations import OPPOSITE as OPPOSITE
 from rulesdsl.pools.operations import Comparator as Comparator
 
 Test = Comparator | Literal["in", "not in"]
 
-OPPOSITE: Mapping[Comparator, Comparator] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 MIRRORED: Mapping[Comparator, Comparator] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 """The same comparison with its sides exchanged."""
 FACE_TESTS: Mapping[Test, Callable[..., Between]] = {

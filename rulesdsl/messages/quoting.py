@@ -18,6 +18,10 @@ class RuleLanguage:
         """A keyword, a phrase or a function, then the rule text that follows it."""
         return f"{english} {following}" if following else english
 
+    def path(self, name: str) -> str:
+        """A name with dots, such as `action.result.luck`. Nothing of the user's is named `result`."""
+        return ".".join(self.word(part) if part == "result" else part for part in name.split("."))
+
     def change(self, verb: str, amount: str) -> str:
         """What a line does, where that is a verb and an amount."""
         return self.word(verb, amount)
@@ -74,6 +78,6 @@ def requoted(template: str, values: Mapping[str, object]) -> str:
 def _respelled(name: str, value: object, language: RuleLanguage) -> object:
     if isinstance(value, str) and (isinstance(value, BuiltinWord) or name in _ALWAYS_BUILTIN):
         return language.word(value)
-    if isinstance(value, str) and name in ("name", "value"):  # Nothing of the user's is named `result`.
-        return ".".join(language.word(part) if part == "result" else part for part in value.split("."))
+    if isinstance(value, str) and name in ("name", "value"):
+        return language.path(value)
     return value

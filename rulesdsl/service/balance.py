@@ -9,13 +9,14 @@ from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.sweep.balance import Nudge, measure, nudges_of, ranked
 from rulesdsl.engine.sweep.survey import Answer
 from rulesdsl.errors import RulesError
-from rulesdsl.messages import Message, say
+from rulesdsl.messages import say
 from rulesdsl.model import Options, Plain, Rule
 from rulesdsl.model.naming import Names, shown_option
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.balance import Wording, change_text, worth_remarks
 from rulesdsl.render.odds.chart import case_of, chart_of
 from rulesdsl.render.text import value_text
+from rulesdsl.service.charts import check_room
 from rulesdsl.service.inputs import settable, situation_of, usual_inputs
 from rulesdsl.service.protocol import Json
 
@@ -81,7 +82,7 @@ class WorthView:
         yardstick, wording, menu = _chosen(answers, wanted, estimate)
         values = (yardstick(each) if isinstance(each, Odds) else each for each in others)
         worth = ranked(yardstick(standing), zip(self.nudges, values, strict=True))
-        moved = [(nudge, value, value - worth.base) for nudge, value in worth.nudged if value != worth.base]
+        moved = worth.moved
         rows = [
             {
                 "input": self.names.of(nudge.input),
@@ -107,10 +108,7 @@ class HeatView:
         """The first of the two axes runs down."""
         self.names = names
         (self.down, self.rows), (self.across, self.columns) = axes.items()
-        if (count := len(self.rows) * len(self.columns)) > _MOST_CELLS:
-            message = Message("This sweep has {count:,} points, and the chart has room for 1 to {most}.")
-            hint = Message("Narrow its range, or use `rulesdsl odds` for a long sweep.")
-            raise RulesError.of("limit", message.given(count=count, most=_MOST_CELLS), hint)
+        check_room(len(self.rows) * len(self.columns), _MOST_CELLS)
         self.points = [inputs | {self.down: row, self.across: column} for row in self.rows for column in self.columns]
 
     def data(self, answers: Sequence[Answer], wanted: str | None, estimate: bool) -> Json:

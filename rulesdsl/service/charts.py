@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from rulesdsl.engine.odds import Odds
 from rulesdsl.engine.sweep.survey import Answer
-from rulesdsl.messages import Plural, say
+from rulesdsl.errors import RulesError
+from rulesdsl.messages import Message, Plural, say
 from rulesdsl.model import Options, Plain, Type
 from rulesdsl.model.naming import about, shown_name
 from rulesdsl.model.scenes import ROUNDS
@@ -51,6 +52,13 @@ class RulesetOdds(NamedTuple):
     def margin(self) -> float:
         """In percentage points."""
         return figures.margin(1, 2, self.samples) if self.samples else 0
+
+
+def check_room(points: int, most: int) -> None:
+    if not 0 < points <= most:
+        cause = Message("This sweep has {count:,} points, and the chart has room for 1 to {most}.")
+        hint = Message("Narrow its range, or use `rulesdsl odds` for a long sweep.")
+        raise RulesError.of("limit", cause.given(count=points, most=most), hint)
 
 
 def scale_of(type_: Type) -> str:

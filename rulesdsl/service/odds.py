@@ -19,7 +19,7 @@ from rulesdsl.model.scenes import ROUNDS
 from rulesdsl.render.odds.figures import widest_margin
 from rulesdsl.render.text import value_text
 from rulesdsl.service.balance import HeatView, WorthView
-from rulesdsl.service.charts import OwnDefault, RulesetOdds, chart_data, scale_of
+from rulesdsl.service.charts import OwnDefault, RulesetOdds, chart_data, check_room, scale_of
 from rulesdsl.service.inputs import required_inputs, settable, situation_of, usual_inputs
 from rulesdsl.service.protocol import Body, EditorBuffer, Json, game_of
 from rulesdsl.service.subjects import before, query, subjects, usual_subject
@@ -126,10 +126,7 @@ def _sweep(game: Game, rule: Rule, sweep: Body) -> tuple[str | None, Sequence[Pl
         first, last = (sweep.maybe(end, int) for end in ("first", "last"))
         low, high = sorted((values[0] if first is None else first, values[-1] if last is None else last))
         values = range(max(low, values[0]), min(high, values[-1]) + 1)
-    if not 0 < len(values) <= _MOST_POINTS:
-        message = Message("This sweep has {count:,} points, and the chart has room for 1 to {most}.")
-        hint = Message("Narrow its range, or use `rulesdsl odds` for a long sweep.")
-        raise RulesError.of("limit", message.given(count=len(values), most=_MOST_POINTS), hint)
+    check_room(len(values), _MOST_POINTS)
     return swept.name, values
 
 

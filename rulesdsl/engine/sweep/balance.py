@@ -35,6 +35,11 @@ class Worth(NamedTuple):
     """What it is after each, the largest shift first."""
     skipped: tuple[tuple[Nudge, RulesError], ...]
 
+    @property
+    def moved(self) -> list[tuple[Nudge, Fraction, Fraction]]:
+        """Those that make a difference, each with its shift too."""
+        return [(nudge, value, value - self.base) for nudge, value in self.nudged if value != self.base]
+
 
 class NearPoint(NamedTuple):
     inputs: Mapping[str, Shown]

@@ -71,6 +71,11 @@ class Survey(NamedTuple):
     """What a person should know of these odds."""
     names: Names = NO_NAMES
 
+    @property
+    def fixed(self) -> dict[str, Shown]:
+        """The inputs that were given and don't vary."""
+        return {name: value for name, value in self.points[0].inputs.items() if name not in self.axes}
+
 
 def survey(
     situation: Situation,

@@ -157,7 +157,7 @@ class Snapshot:
         keyword, language = statement.keyword, statement.span.source.language
         origin = language.word("from", statement.origin.text) if statement.origin else ""
         names = (each.text for each in (statement.block, statement.name) if each)
-        title = ".".join(language.word(it) if it == "result" else it for it in names) or statement.description
+        title = language.path(".".join(names)) or statement.description
         title = statement.span.text if keyword in ENDINGS else title
         word = "scene" if statement.is_scene else None if keyword in ENDINGS else BY_WORD.get(keyword)
         spans = (each.rows[-1].span if each.rows else each.span for each in descendants([statement]))

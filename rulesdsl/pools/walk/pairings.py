@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rulesdsl.pools.layout import Formula, Made, Query
-from rulesdsl.pools.operations import Comparator, Pairs
+from rulesdsl.pools.operations import OPPOSITE, Comparator, Pairs
 from rulesdsl.pools.recipe import Joint, Reading
 
 Asked = Query | Formula
 _SIZE = Reading("size")
-_OPPOSITE: dict[Comparator, Comparator] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def _counted(asked: Asked) -> tuple[Comparator, Any, Any] | None:
@@ -34,7 +33,7 @@ def by_difference(asked: Sequence[Asked], solve: Callable[[tuple[Asked, ...]], J
     """If the pairs that are won and those that aren't are both counted, one count and that of all pairs will do."""
     asked = list(map(as_losses, asked))
     for at, found in enumerate(map(_counted, asked)):
-        if found and (opposite := _count(_OPPOSITE[found[0]], *found[1:])) in asked:
+        if found and (opposite := _count(OPPOSITE[found[0]], *found[1:])) in asked:
             pairs = Formula(min, (Query(found[1], _SIZE), Query(found[2], _SIZE)))
             (weights, total), place = solve((*asked[:at], pairs, *asked[at + 1 :])), asked.index(opposite)
             return {(*row[:at], row[at] - row[place], *row[at + 1 :]): each for row, each in weights.items()}, total

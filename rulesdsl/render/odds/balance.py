@@ -50,7 +50,7 @@ def worth_table(survey: Survey, worth: Worth) -> OddsTable:
     title, header = say("{subject}: a mean of {base}", subject=subject, base=base), [say("mean"), say("shift")]
     if wording.is_chance:
         title, header = say("{subject}: a chance of {base}", subject=subject, base=base), [say("chance"), say("points")]
-    moved = [(nudge, value, value - worth.base) for nudge, value in worth.nudged if value != worth.base]
+    moved = worth.moved
     rows = [
         [names.of(it.input, str), change_text(it, names), wording.figure(value), wording.shift(by)]
         for it, value, by in moved
@@ -62,7 +62,7 @@ def worth_table(survey: Survey, worth: Worth) -> OddsTable:
 
 def worth_remarks(worth: Worth, names: Names) -> list[str]:
     """An input is named alone if no change to it that was tried matters."""
-    moving = {nudge.input for nudge, value in worth.nudged if value != worth.base}
+    moving = {nudge.input for nudge, _, _ in worth.moved}
     idle = (nudge for nudge, value in worth.nudged if value == worth.base)
     inputs = dict.fromkeys(
         names.of(it.input, str) + f" → {value_text(names.told(it.to, it.input))}" * (it.input in moving) for it in idle

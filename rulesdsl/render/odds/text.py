@@ -41,14 +41,12 @@ def odds_markdown(survey: Survey, every_value: bool = False, bare: bool = False)
 
 
 def odds_title(pen: Pen, survey: Survey, bare: bool) -> str:
-    fixed = {name: value for name, value in survey.points[0].inputs.items() if name not in survey.axes}
     title = (
         pen(clipped(survey.ruleset, 100), "bold")
         if bare
-        else heading(pen, survey.ruleset, survey.rule, fixed, survey.names)
+        else heading(pen, survey.ruleset, survey.rule, survey.fixed, survey.names)
     )
-    known = conditions(survey)
-    return say("{title}, given that {known}", title=title, known=pen(known)) if known else title
+    return with_conditions(title, survey, pen)
 
 
 def odds_tables(survey: Survey, every_value: bool = False) -> Iterator[OddsTable]:
@@ -96,13 +94,14 @@ def footnotes(survey: Survey, chances: bool = True) -> Iterator[Message]:
             yield within + Message("What never came up may still be possible.")
 
 
-def conditions(survey: Survey, name_text: Callable[[str], str] = str) -> str:
-    """What the odds take as known: real dice, and the condition of `--given`."""
+def with_conditions(title: str, survey: Survey, pen: Pen = PLAIN, name_text: Callable[[str], str] = str) -> str:
+    """The title, with what the odds take as known: real dice, and the condition of `--given`."""
     known = [
         say("{name} shows {faces}", name=survey.names.of(name, name_text), faces=written(list(faces)) or say("no dice"))
         for name, faces in survey.dice.items()
     ]
-    return all_of([*known, survey.given] if survey.given else known)
+    known += [survey.given] if survey.given else []
+    return say("{title}, given that {known}", title=title, known=pen(all_of(known))) if known else title
 
 
 def _distribution(chart: Chart, odds: Odds) -> OddsTable:

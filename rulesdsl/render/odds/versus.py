@@ -11,7 +11,6 @@ from rulesdsl.render.odds.chart import survey_chart
 from rulesdsl.render.odds.tables import OddsTable, markdown_page, text_page, why_not
 from rulesdsl.render.odds.text import (
     cell_texts,
-    conditions,
     footnotes,
     odds_markdown,
     odds_tables,
@@ -20,6 +19,7 @@ from rulesdsl.render.odds.text import (
     shortened,
     summary,
     summary_header,
+    with_conditions,
 )
 from rulesdsl.render.text import PLAIN, Pen
 
@@ -44,8 +44,7 @@ def versus_title(names: Sequence[str]) -> str:
 
 def _title(pen: Pen, rivals: Sequence[Rival], both: Survey) -> str:
     titles = [odds_title(pen, each.survey._replace(given=None, dice={}), each.bare) for each in rivals]
-    title, known = versus_title(titles), conditions(both)
-    return say("{title}, given that {known}", title=title, known=pen(known)) if known else title
+    return with_conditions(versus_title(titles), both, pen)
 
 
 def _tables(rivals: Sequence[Rival], both: Survey, every_value: bool) -> Iterator[OddsTable]:

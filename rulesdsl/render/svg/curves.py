@@ -6,28 +6,22 @@ from itertools import accumulate
 
 from rulesdsl.messages import captioned, say
 from rulesdsl.render.odds.chart import Case, Chart
-from rulesdsl.render.odds.figures import chance_text, ends
+from rulesdsl.render.odds.figures import chance_text
 from rulesdsl.render.svg import labels
 from rulesdsl.render.svg.canvas import Canvas
-from rulesdsl.render.svg.graphs import PENS, GraphFrame, stroke
+from rulesdsl.render.svg.graphs import PENS, GraphFrame, drawn_ends, pen_legend, stroke
 from rulesdsl.render.svg.labels import PERCENTS, mark_text, round_marks
 
-_RARE = 2_000
 _MOST_POINTS = 400
 _MOST_MARKS = 30
 
 
 def curves(canvas: Canvas, chart: Chart, at_least: bool) -> None:
-    """A rare tail is cut where it would take much of the room."""
     values = [int(value) for case in chart.cases for value in case.weights.of]
-    extent = [end for case in chart.cases for end in ends(case.weights, _RARE)]
-    low, high = min(extent), max(extent)
-    if max(values) - min(values) <= max(40, (high - low) * 1.2):
-        low, high = min(values), max(values)
+    low, high = drawn_ends(chart.cases, min(values), max(values))
     series = [_heights(case, low, high, at_least) for case in chart.cases]
     if chart.cases[1:]:
-        for (x, y), pen in zip(canvas.legend([case.label for case in chart.cases], 30), PENS, strict=False):
-            stroke(canvas, pen, [(x, y), (x + 30, y)], [(x + 15, y, "")])
+        pen_legend(canvas, [case.label for case in chart.cases])
     if at_least:
         frame = GraphFrame(canvas, PERCENTS, "%", say("Chance of at least that much"))
     else:

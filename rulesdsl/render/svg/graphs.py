@@ -66,13 +66,22 @@ class GraphFrame:
         self.axis(((x(mark), mark_text(mark)) for mark in range(first, high + 1, step)), title)
 
 
+def drawn_ends(cases: Sequence[Case], least: int, most: int) -> tuple[int, int]:
+    """Of an axis for values from `least` to `most`. A rare tail is cut where it would take much of the room."""
+    extent = [end for case in cases for end in ends(case.weights, _RARE)]
+    low, high = min(extent), max(extent)
+    return (least, most) if most - least <= max(40, (high - low) * 1.2) else (low, high)
+
+
+def pen_legend(canvas: Canvas, names: Sequence[str]) -> None:
+    for (x, y), pen in zip(canvas.legend(names, 30), PENS, strict=False):
+        stroke(canvas, pen, [(x, y), (x + 30, y)], [(x + 15, y, "")])
+
+
 def columns(canvas: Canvas, chart: Chart) -> list[str]:
     """One distribution of numbers, or an old and a new one. Gives its remarks."""
     values, cases, remarks = sorted(int(each.values[0]) for each in chart.outcomes), chart.cases, []
-    extent = [end for case in cases for end in ends(case.weights, _RARE)]
-    low, high = min(extent), max(extent)
-    if values[-1] - values[0] <= max(40, (high - low) * 1.2):
-        low, high = values[0], values[-1]
+    low, high = drawn_ends(cases, values[0], values[-1])
     is_open = any(case.or_more for case in cases)
     if is_open and high == values[-1]:
         remarks.append(say("The last column holds {value} or more.", value=mark_text(high)))
@@ -156,8 +165,7 @@ def lines(canvas: Canvas, chart: Chart) -> None:
         stroke(canvas, PENS[0], [mean, (mean[0] + 30, mean[1])], [])
         canvas.box(band[0], band[1] - 6, 30, 12, PALE)
     elif len(series) > 1:
-        for (x, y), pen in zip(canvas.legend([run[0].group for run in series], 30), PENS, strict=False):
-            stroke(canvas, pen, [(x, y), (x + 30, y)], [(x + 15, y, "")])
+        pen_legend(canvas, [run[0].group for run in series])
     if chart.type == "number":
         extent = [end for each in spreads.values() for end in (each if banded else each[:1])]
         title = labels.subject_title(chart) if banded else say("Mean of {name}", name=labels.subject_phrase(chart))

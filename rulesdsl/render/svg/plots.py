@@ -15,7 +15,7 @@ from rulesdsl.model.naming import Names
 from rulesdsl.render.diffs import old_and_new, shift_label, subject_name
 from rulesdsl.render.odds import figures
 from rulesdsl.render.odds.chart import NO_ODDS, Case, Chart, Outcome, survey_chart
-from rulesdsl.render.odds.text import conditions, footnotes
+from rulesdsl.render.odds.text import footnotes, with_conditions
 from rulesdsl.render.odds.versus import versus_title
 from rulesdsl.render.svg import bars, graphs, labels
 from rulesdsl.render.svg.canvas import SOFT, Canvas
@@ -42,14 +42,11 @@ def odds_svg(
     `lengths` is for a scene: the odds of its rounds at the same points, or why there are none."""
     title = survey.ruleset if bare else captioned(survey.names.game(survey.ruleset), survey.names.rule(survey.rule))
     chart = _surveyed(survey)
-    about = Message("Estimated odds of {subject}") if survey.samples else Message("Exact odds of {subject}")
-    about = about.given(subject=labels.subject_phrase(chart))
+    about = _about(survey, chart)
     if survey.axes:
         axes = listing([verbatim(survey.names.of(axis)) for axis in survey.axes])
-        about = Message("{title}, by {inputs}", title=about, inputs=axes)
-    if known := conditions(survey, spoken):
-        about = Message("{title}, given that {known}", title=about, known=known)
-    fixed = {name: value for name, value in survey.points[0].inputs.items() if name not in survey.axes}
+        about = say("{title}, by {inputs}", title=about, inputs=axes)
+    about, fixed = with_conditions(about, survey, name_text=spoken), survey.fixed
     inputs = [say("With {inputs}.", inputs=_inputs(fixed, survey.names))] if fixed else []
     if defaults:
         inputs += [say("Other inputs at their defaults.") if fixed or survey.axes else say("Inputs at their defaults.")]
@@ -76,14 +73,12 @@ def odds_svg(
 def versus_svg(rivals: Sequence[Rival]) -> str:
     """On one chart, or on one each if their answers differ in kind."""
     both, names = side_by_side(rivals), [each.label for each in rivals]
-    about = Message("Estimated odds of {subject}") if both.samples else Message("Exact odds of {subject}")
-    about = about.given(subject=labels.subject_phrase(_surveyed(rivals[0].survey)))
-    if known := conditions(both, spoken):
-        about = Message("{title}, given that {known}", title=about, known=known)
-    given = []
-    for label, survey, _ in rivals:
-        if fixed := {name: value for name, value in survey.points[0].inputs.items() if name not in survey.axes}:
-            given.append(say("{rule} with {inputs}", rule=label, inputs=_inputs(fixed, survey.names)))
+    about = with_conditions(_about(both, _surveyed(rivals[0].survey)), both, name_text=spoken)
+    given = [
+        say("{rule} with {inputs}", rule=label, inputs=_inputs(survey.fixed, survey.names))
+        for label, survey, _ in rivals
+        if survey.fixed
+    ]
     canvas = _headed(versus_title(names), f"{about}.", *given)
     if are_alike(rivals):
         _footed(canvas, _beside(canvas, both))
@@ -93,6 +88,11 @@ def versus_svg(rivals: Sequence[Rival]) -> str:
         canvas.y += 16
     _footed(canvas, [" ".join(map(str, footnotes(both._replace(left_out={}))))])
     return canvas.svg()
+
+
+def _about(survey: Survey, chart: Chart) -> str:
+    about = Message("Estimated odds of {subject}") if survey.samples else Message("Exact odds of {subject}")
+    return str(about.given(subject=labels.subject_phrase(chart)))
 
 
 def _beside(canvas: Canvas, both: Survey) -> list[str]:
