@@ -11,8 +11,8 @@ from rulesdsl.forks.derived_rules import as_derived
 from rulesdsl.forks.family import Merged
 from rulesdsl.forks.outline import Children, Key, KeyPath, children, dependencies, origin_of, own_line, title
 from rulesdsl.graphs import reachable
-from rulesdsl.language.statements import PLACED, Keyword
-from rulesdsl.messages.quoting import writing
+from rulesdsl.language.statements import ENDINGS, PLACED, Keyword
+from rulesdsl.messages.quoting import RuleLanguage, writing
 from rulesdsl.syntax.formatting.layout import statements_text
 from rulesdsl.syntax.tree import Statement
 
@@ -37,6 +37,11 @@ class LineChange(NamedTuple):
     """It stands in another place. For a rule: it has become the default one."""
     reworded: bool = False
     """Only its description differs."""
+
+    def name_in(self, language: RuleLanguage) -> str:
+        """With the parts that are keywords, such as `result` or `at most`, as a file of that language writes them."""
+        *above, last = (language.word(part) if part == "result" else part for part in self.name.split("."))
+        return ".".join([*above, language.word(last) if self.kind in (*ENDINGS, "order") else last])
 
 
 class _Difference(NamedTuple):

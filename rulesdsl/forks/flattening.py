@@ -16,9 +16,9 @@ from rulesdsl.forks.outline import Children, children, dependencies, descendants
 from rulesdsl.forks.translation import all_marked, census, changed_meaning, reserved_names
 from rulesdsl.graphs import reachable
 from rulesdsl.language.functions import FUNCTIONS
-from rulesdsl.language.statements import TYPES
-from rulesdsl.messages import Message, code, listing, say, suggest
-from rulesdsl.messages.quoting import RuleLanguage, writing
+from rulesdsl.language.statements import BY_WORD, STATEMENTS, TYPES
+from rulesdsl.messages import Message, listing, say, suggest
+from rulesdsl.messages.quoting import RuleLanguage, writing, written_language
 from rulesdsl.model.naming import name_alone
 from rulesdsl.syntax.builtins import function_named
 from rulesdsl.syntax.formatting.layout import statements_text
@@ -183,7 +183,9 @@ def _provenance(family: Family, only: Children | None) -> Iterator[str]:
             for change in changes(merge(fork, 0), merge(fork)):
                 concerned = not only or titles.intersection((*change.rules, change.name.partition(".")[0]))
                 if change.change == "removed" and concerned:
-                    what = code("{keyword} {name}", keyword=change.kind, name=change.name)
+                    what = change.name_in(language := written_language())
+                    if change.kind in BY_WORD and STATEMENTS[change.kind].named:
+                        what = language.word(change.kind, what)
                     yield say("Removed by {file}: {what}", file=fork.source.path, what=what)
 
 

@@ -107,7 +107,8 @@ def changed_meaning(
     cause = Message("In the other language, `{name}` would be taken for one of its own words.")
     whole = Message("`{path}` can't be translated without changing what it says.", path=path)
     own = (name for name in used if not name.is_builtin and name.key != "result")
-    names = [name for name in own if {language.english(name.key), function_named(name.key, language)} & words]
+    meanings = ((name, {language.english(name.key), function_named(name.key, language)}) for name in own)
+    names = [name for name, theirs in meanings if theirs & words or is_reserved(name.key, language)]
     return _refusals(names, cause) or [Diagnostic("file", whole)]
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from rulesdsl.importer.faces import ends_of
 from rulesdsl.importer.names import OPENING_WORDS, NameGiver, name_from
 from rulesdsl.importer.tables import DieTable, SourceCell, TableEntry
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, code
+from rulesdsl.messages.quoting import ENGLISH, written_language
 from rulesdsl.words import fold
 
 _MOST_WORDS = 5
@@ -31,12 +32,12 @@ def ladder_of(table: DieTable) -> DraftLadder | None:
         cause = Message("Not every answer names an outcome, in bold or before a colon, so this is no ladder.")
         table.remark(cause)
         return None
-    names, answers = NameGiver(OPENING_WORDS), {}
+    names, answers = NameGiver(OPENING_WORDS if written_language() is ENGLISH else ()), {}
     outcomes: dict[str, DraftOutcome] = {}
     for entry, (title, description) in zip(entries, read, strict=True):
         key = fold(title)
         if key not in outcomes:
-            outcomes[key] = DraftOutcome(names.give([title], "outcome", lower=False), description)
+            outcomes[key] = DraftOutcome(names.give([title], str(code("outcome")), lower=False), description)
         elif description not in ("", outcomes[key].description):
             cause = Message("`{outcome}` keeps its first description, and not this one: {text}", text=description)
             table.remark(cause.given(outcome=outcomes[key].name), entry.line)

@@ -111,8 +111,7 @@ def _change(pen: Pen, change: LineChange) -> Iterator[str]:
     if change.moved and change.kind == "rule":
         done = Message("now the default rule")
     place = f"  ({span.source.path}:{span.line})" if span else ""
-    result = (span.source.language if span else ENGLISH).word("result")
-    name = ".".join(result if each == "result" else each for each in change.name.split("."))
+    name = change.name_in(span.source.language if span else ENGLISH)
     yield captioned(pen(name), done) + pen(place, "dim")
     same = change.old == change.new
     for sign, text, style in (("-", None if same else change.old, "red"), (" " if same else "+", change.new, "green")):

@@ -30,7 +30,7 @@ def test_show_marks_what_a_fork_changed_and_nothing_else():
     text = show_text(family(FORK))
     assert [" ".join(line.split()) for line in text.splitlines() if "#" in line] == [
         "# Merged from base.rules, fork.rules.",
-        "# Removed by fork.rules: line act.dice.cap",
+        "# Removed by fork.rules: act.dice.cap",
         'setting threshold: 2..8 = 6 "Where a threat bites." # replaced by fork.rules',
         "shy: # added by fork.rules",
         "more: +1d6 # added by fork.rules # lint: ignore dead-line",

@@ -158,6 +158,10 @@ def test_braces_that_stay_as_typed_are_not_translated(prose):
     assert text_of("b.rules") == text
 
 
+def test_an_undeclared_name_in_the_way_is_named_too():
+    assert "`false`" in run("fmt --lang en", write("a.rules", "règle r\nrésultat false"), code=2).stderr
+
+
 def test_braces_are_not_translated_without_the_parent_that_says_what_they_are():
     write("a.rules", 'extends "gone.rules"\namend r\n  replace result "{this or that}"\n')
     assert "gone.rules" in run("fmt a.rules --lang fr", code=2).stderr
@@ -277,6 +281,8 @@ def test_the_ending_of_a_scene_is_reached_in_french():
     write("fork.rules", into(FRENCH, text))
     assert "retire jusqu'à" in text_of("fork.rules")
     assert printed_mean("odds fork.rules duel") == "3"
+    assert "fork.rules: duel.jusqu'à\n" in run("show fork.rules").stdout
+    assert "duel.jusqu'à: removed" in run("diff every_word_fr.rules fork.rules duel").stdout
 
 
 @pytest.mark.parametrize("parent", ["impact", "destin", "every_word.rules", "every_word_fr.rules"])
@@ -305,3 +311,6 @@ def test_an_import_is_french_only_on_request():
     assert "sur d6 donne est_réponse en texte, or\n" in text_of("t.rules") and "4 ou plus" in text_of("t.rules")
     run("lint t.rules")
     run("fmt t.rules --check")
+    write("l.md", "| d4 | Vent |\n|---|---|\n| 1-2 | **Est** : a |\n| 3 | **Tous** : b |\n| 4 | **Or** : c |\n")
+    odds = first(rulesdsl.loads(run("import l.md --ladder --lang fr").stdout)).odds()
+    assert {name: chance * 4 for name, chance in odds.items()} == {"Or": 1, "Tous": 1, "Est_issue": 2}
