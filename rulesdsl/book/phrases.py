@@ -146,6 +146,9 @@ class Speaker(Clauses):
 
     def _of_dice(self, dice: Node) -> Text:
         """What follows `the highest die`."""
+        return self._among(dice)
+
+    def _among(self, dice: Node) -> Text:
         if dice.op == "join":
             return self.say("among {0}", self.say.listed([self.value(each, TIGHT) for each in dice.operands]))
         among = Message("in {0}") if dice.slot is not None else Message("of {0}") if rolled(dice) else None
@@ -218,7 +221,7 @@ class Speaker(Clauses):
                 return self._dice(node)
             case PoolOperation():
                 say.used.add(op.convention)
-                return Phrase(say(op.phrase, *map(self._of_dice, node.operands)), PROSE)
+                return Phrase(say(op.phrase, *map(self._among, node.operands)), PROSE)
             case nodes.Draw():
                 return Phrase(self.by_count(_CARDS, node.operands[0], say.declared(op.deck.name)), PROSE)
             case nodes.Rolls():

@@ -10,7 +10,7 @@ from rulesdsl.book.voice import SUM_OF_TERMS, Voice, aside, called, capital, joi
 from rulesdsl.language.moves import EXPLOSIONS
 from rulesdsl.messages import Message
 from rulesdsl.model import DICE, Characters, EffectLine, Line, Node, Note, Options, Require, Ruleset, Value, nodes
-from rulesdsl.model.analysis import rolls, slots_read, uses, walk
+from rulesdsl.model.analysis import rolls, slots_read, uses, value_rolls, walk
 from rulesdsl.model.naming import about, caption, shown_name
 from rulesdsl.model.types import is_character
 from rulesdsl.render.documents.blocks import Text
@@ -49,6 +49,7 @@ class Teller(Speaker):
     def __init__(self, say: Voice, ruleset: Ruleset, values: Sequence[Value]) -> None:
         super().__init__(say, ruleset, values)
         self.mentioned: set[str] = set()
+        self.pools = [each.slot for each in values if each.type in DICE or value_rolls(each)]
         characters = [each for each in values if each.kind == "input" and is_character(each.type)]
         self.sole = characters[0] if len(characters) == 1 and not caption(characters[0].description).name else None
 
@@ -61,6 +62,13 @@ class Teller(Speaker):
             return self.say("{0} ({1})", self.say.number(value.default), called(value))
         return super()._name(value)
 
+    def _of_dice(self, dice: Node) -> Text:
+        """Nothing if no other dice are on the table."""
+        if dice.slot is None or self.pools != [dice.slot]:
+            return super()._of_dice(dice)
+        self.mentioned.add(self.values[dice.slot].name)
+        return ()
+
     def _is_one_die(self, dice: Node) -> bool:
         pool = None if dice.slot is None else self.values[dice.slot]
         if not pool or not pool.start:
@@ -71,14 +79,17 @@ class Teller(Speaker):
 
     def with_arguments(self, text: Text, call: nodes.CallRule | nodes.Play, node: Node) -> Text:
         """What is passed on under its own name goes without saying."""
-        given = []
+        given, flags = [], []
         for place in call.given:
             receiver, argument = self.ruleset.rules[call.rule].values[place], node.operands[place]
             words = self.number(argument) if receiver.type == "number" else self.value(argument, SUM_OF_TERMS)
             value = self.named_value(argument)
-            if not value or (value.name != receiver.name and value is not self.sole):
+            if not value and receiver.type == "flag" and not argument.is_constant:
+                flags.append(self.say("{0}, {1}", called(receiver), self.say("if {0}", self.condition(argument))))
+            elif not value or (value.name != receiver.name and value is not self.sole):
                 given.append(self.say("{0} for {1}", words, called(receiver)))
-        return self.say("{0} (with {1})", text, self.say.listed(given)) if given else text
+        told = joined([self.say.listed(given), *flags], self.say.words(Message("; ")))
+        return self.say("{0} (with {1})", text, told) if told else text
 
     def own_words(self, thing: Line | Value | Note | EffectLine, parts: Iterable[Node | None], *more: Value) -> Text:
         """Its description, unless a fork has since replaced `more`, or a value that it reads through any lets."""

@@ -39,7 +39,10 @@ class Voice:
         pieces = re.split(r"\{(\d)\}", self.words(template))
         for before, place in zip(pieces[::2], pieces[1::2], strict=False):
             part = parts[int(place)]
-            runs += _run_together(before, part) if self.french and part else (Run(before), *part)
+            if not part:
+                runs.append(Run(before.removesuffix(" ")))
+            else:
+                runs += _run_together(before, part) if self.french else (Run(before), *part)
         return tuple([run for run in (*runs, Run(pieces[-1])) if run.text])
 
     def words(self, template: Message | str) -> str:

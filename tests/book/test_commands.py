@@ -105,3 +105,8 @@ def test_odds_alone_load_neither_charts_nor_the_book():
     )
     assert "rulesdsl.engine.odds" in done.stderr
     assert not [name for name in ("render.svg", "rulesdsl.book", "render.documents") if name in done.stderr]
+
+
+def test_a_name_that_promises_a_pdf_gets_a_warning():
+    assert "no real `.pdf` file" in run("book game.rules -o book.PDF").stderr
+    assert "warning" not in run("book game.rules -o book.txt").stderr

@@ -239,3 +239,16 @@ def test_alternatives_are_listed():
 def test_a_roll_leaves_out_a_description_that_repeats_its_line():
     text = CliRunner().invoke(main, ["roll", "destin", "test", "avantages=1"]).output
     assert "+1d6 per abs(net)" in text and "4D6" not in text and "gardez les deux meilleurs" in text
+
+
+@pytest.mark.parametrize(("more", "where"), [("", ""), ("  pool threat = d8\n  report threat\n", " in hand")])
+def test_the_only_dice_need_no_name(more, where):
+    found = told(f"{POOL}{more}  result highest(hand)\n    six: +1 if count(hand = 6) >= 2\n")
+    assert f"Result: start from the highest die{where}." in found and f"+1 if at least 2 dice{where} show 6." in found
+
+
+def test_a_condition_that_is_passed_on():
+    found = told(
+        "rule a\n  input n: 0..9 = 0\n  result b(tired = n > 2)\nrule b\n  input tired: flag\n  result d6 - tired\n"
+    )
+    assert "Result: a roll on B (with tired, if n is more than 2)." in found

@@ -6,11 +6,13 @@ from rulesdsl.book.contents import aid, reference, rulebook
 from rulesdsl.book.pictures import Album
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.output_file import check_output, write_output
-from rulesdsl.errors import RulesError
+from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.loader import read_family
 from rulesdsl.messages import Message, language, say
 from rulesdsl.render.documents.markdown import markdown_text
 from rulesdsl.render.documents.page import page_text
+
+_NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".epub")
 
 
 @declare.command(
@@ -49,3 +51,7 @@ def book_command(rules: str, format_: str | None, output: str | None, brief: boo
         terminal.write(text.removesuffix("\n"))
     else:
         write_output(output, text)
+        if (suffix := Path(output).suffix.lower()) in _NOT_TEXT:
+            cause = Message("`{path}` holds text, and is no real `{suffix}` file.", path=output, suffix=suffix)
+            fix = Message("Write the book to a name that ends in `.html`, then print that from a browser.")
+            terminal.report([Diagnostic("usage", cause, fix=fix, severity="warning")])
