@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rulesdsl.messages import speaking
     from rulesdsl.party.api import Party
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Limits", "Party", "Roll", "Rule", "RulesError", "Ruleset", "dice", "lint", "load", "loads", "speaking"]
 
 _HOMES = {"Limits": "limits", "Party": "party.api", "RulesError": "errors", "speaking": "messages"}
