@@ -22,7 +22,7 @@ from rulesdsl.messages import Message, say
 from rulesdsl.model import Options, Value
 from rulesdsl.model.naming import about, label, shown_name, typed_key
 from rulesdsl.render.rolls.account import roll_data
-from rulesdsl.render.rolls.brief import brief_text
+from rulesdsl.render.rolls.brief import brief_of
 from rulesdsl.render.rolls.text import account_text, roll_text, seed_text
 from rulesdsl.render.shell import roll_words, shell_command
 from rulesdsl.render.text import Pen, value_text
@@ -55,11 +55,11 @@ def told(
     """A roll as it is written out. `gap` sets it apart from the one before, and `sheets` is as for `roll_text`."""
     (format_, full, brief, knows_seed), ruleset, pen = request.style, request.call.game.ruleset, terminal.pen()
     if format_ == "json":
-        return roll_data(trace) | ({"brief": brief_text(ruleset, trace, changes)} if brief else {})
+        return roll_data(trace) | ({"brief": brief_of(ruleset, trace, changes).text} if brief else {})
     if not brief:
         return "\n" * gap + roll_text(trace, pen, sheets, full)
     used_seed = any(len(faces) > len(request.faces.get(name, ())) for name, faces in trace.dice.items())
-    line = brief_text(ruleset, trace, changes, pen)
+    line = brief_of(ruleset, trace, changes, pen).text
     return f"{line}   {seed_text(pen, trace.seed)}" if used_seed and not knows_seed else line
 
 
@@ -93,7 +93,7 @@ def answered(request: RollRequest, pause: Paused, situation: Situation, options:
 
 def _so_far(request: RollRequest, trace: Trace, pen: Pen) -> str:
     if request.style.brief:
-        return brief_text(request.call.game.ruleset, trace, pen=pen)
+        return brief_of(request.call.game.ruleset, trace, pen=pen).text
     return account_text(trace, pen) + "\n"
 
 

@@ -122,16 +122,28 @@ def ordered_input(game: Game, rule: Rule) -> Value:
     return next(each for each in rule.inputs if is_character(each.type))
 
 
-def turn_order(situation: Situation, characters: Sequence[Character], seed: int, dice: Mapping[str, Faces]) -> Order:
-    """A character's dice depend on the seed and their name, not on who else is there. `dice` is by name."""
+def order_seed(seed: int, name: str) -> int:
+    return next(words(seed, f"#order {fold(name)}")) >> (64 - SEED_BITS)
+
+
+def turn_order(
+    situation: Situation,
+    characters: Sequence[Character],
+    seed: int,
+    dice: Mapping[str, Faces],
+    answered: Mapping[str, Situation] | None = None,
+) -> Order:
+    """A character's dice depend on the seed and their name, not on who else is there.
+
+    `dice` is by name, and so is `answered`: the situation, for those who gave their own answers to its asks."""
     game, rule = situation.game, situation.rule
     who, resolver = ordered_input(game, rule), game.resolver(rule)
     keys = [resolver.compile(node) for node in rule.order]
     ranked: list[tuple[list[Any], Turn]] = []
     refused = []
     for character in characters:
-        own, faces = situation.given({who.name: character}), dice.get(character.name)
-        own_seed = next(words(seed, f"#order {fold(character.name)}")) >> (64 - SEED_BITS)
+        own = (answered or {}).get(character.name, situation).given({who.name: character})
+        faces, own_seed = dice.get(character.name), order_seed(seed, character.name)
         try:
             trace = tracer.trace(own, own_seed, faces)
         except Refused as refusal:

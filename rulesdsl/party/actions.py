@@ -80,7 +80,7 @@ def add(
         state = read_state(store, rules, start)
         members, text = dict(state.members), ""
         for name in names:
-            _check_free(members, name, Message("Change their sheet with `set`, or give another name."))
+            check_free(members, name, Message("Change their sheet with `set`, or give another name."))
             known = SheetFields(sheet_named(state.rules.game.ruleset, next(iter(sheets), None), name))
             if others and "=" not in others[0] and others[0][:1].isupper():
                 # If this word is no field, it is likely the rest of the name.
@@ -94,14 +94,12 @@ def add(
     prepared()  # Once before the lock, so that a mistake leaves no undo folder behind.
     with store.locked():
         state, text, members, create = prepared()
-        turns, listed = state.turns, ", ".join(names)
-        for name, before in zip(names, [after, *names], strict=False):
-            turns = turns.joined(name, before)
+        turns, listed = state.turns.joined(names, after), ", ".join(names)
         note = note_of(say("Added {names}.", names=listed), round_=turns.round)
         return state, state.save_text(text, members, f"add {listed}", create, turns, note)
 
 
-def _check_free(members: Mapping[str, Character], name: str, hint: Message) -> None:
+def check_free(members: Mapping[str, Character], name: str, hint: Message) -> None:
     if other := members.get(character_key(name)):
         raise RulesError.of("usage", Message("`{who}` is already in the party.", who=other.name), hint)
 
@@ -130,7 +128,7 @@ def assign(store: PartyFile, name: str, assignments: Sequence[str], rules: Rules
             return state, state.save_fields(members, label, note=note_of(*lines, round_=state.turns.round))
         text = with_name(state.edited(state.text_with(members)), old.name, called)
         del members[character_key(name)]
-        _check_free(members, called, Message("Give them another name."))
+        check_free(members, called, Message("Give them another name."))
         members[character_key(called)] = new._replace(name=called)
         note = note_of(*lines, say("{old} is now called {new}.", old=old.name, new=called), round_=state.turns.round)
         label = f"rename {old.name} {called}"
@@ -147,10 +145,8 @@ def remove(store: PartyFile, name: str, rules: Rules | None) -> Edit:
         state = state.reread()
         name = character_named(state.members, name).name
         members = {key: each for key, each in state.members.items() if key != character_key(name)}
-        text, note = (
-            without_character(state.document, name),
-            note_of(say("Removed {name}.", name=name), round_=state.turns.round),
-        )
+        text = without_character(state.document, name)
+        note = note_of(say("Removed {name}.", name=name), round_=state.turns.round)
         return state, state.save_text(text, members, f"remove {name}", turns=state.turns.among(members), note=note)
 
 

@@ -142,7 +142,12 @@ class PartyFile(ABC):
             )
 
     def _steps(self) -> list[Path]:
-        return [each for each in self.files.listing(self.folder) if _STEP.fullmatch(each.name)]
+        listed = [] if self._leads_out() else self.files.listing(self.folder)
+        return [each for each in listed if _STEP.fullmatch(each.name)]
+
+    def _leads_out(self) -> bool:
+        """Whether the history is a link to somewhere out of reach."""
+        return (real := self.files.real(self.folder)) != self.folder and not self.files.allows(real)
 
     def _kept(self, path: Path) -> bytes:
         """The folder may have come from a stranger, with links to other files."""

@@ -11,6 +11,8 @@ class LogLine(NamedTuple):
     text: str
     roll: Mapping[str, Any] | None = None
     """As `rolls.line_of` gives it."""
+    parts: Sequence[str] = ()
+    """Of a roll's text: who, the action, the dice, the result, and then all the rest."""
 
 
 class LogEntry(NamedTuple):
@@ -28,7 +30,7 @@ def entry_of(step: UndoStep) -> LogEntry:
     """A step without a note that can be read is told by its command."""
     try:
         lines, round_ = json.loads(step.note)[:2]
-        read = [LogLine(str(text), roll and dict(roll)) for text, roll, *_ in lines]
+        read = [LogLine(str(text), roll and dict(roll), list(map(str, parts))) for text, roll, parts, *_ in lines]
         json.dumps(read, ensure_ascii=False, allow_nan=False).encode()
         return LogEntry(read or [LogLine(step.label)], int(round_))
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):

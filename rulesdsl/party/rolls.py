@@ -12,12 +12,12 @@ from rulesdsl.engine.rollers import Faces
 from rulesdsl.engine.sheets import SheetChange, changes
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.messages import Message
-from rulesdsl.model import Characters, Node, Rule, Value
+from rulesdsl.model import Characters, Node, Rule, Ruleset, Value
 from rulesdsl.model.analysis import expressions
 from rulesdsl.party.log import LogLine, note_of
 from rulesdsl.party.state import Members, PartyState, apply_effects, character_named
 from rulesdsl.party.turns import Turns
-from rulesdsl.render.rolls.brief import brief_text
+from rulesdsl.render.rolls.brief import brief_of
 from rulesdsl.render.shell import shell_command
 from rulesdsl.render.text import input_words
 
@@ -88,7 +88,14 @@ def line_of(rolled: Rolled, who: str | None = None) -> LogLine:
         "result": trace.result,
         "fingerprint": fingerprint(trace),
     }
-    return LogLine(brief_text(situation.game.ruleset, trace, rolled.changes), record)
+    return told_line(situation.game.ruleset, trace, rolled.changes, who)._replace(roll=record)
+
+
+def told_line(ruleset: Ruleset, trace: Trace, changed: Sequence[SheetChange], who: str | None) -> LogLine:
+    """`who` rolled it, which a rule that takes no character doesn't say."""
+    brief = brief_of(ruleset, trace, changed)
+    brief = brief._replace(actor=who or brief.actor)
+    return LogLine(brief.text, None, [*brief[:4], *brief.rest])
 
 
 def fingerprint(trace: Trace) -> list[str]:

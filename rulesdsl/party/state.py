@@ -40,6 +40,11 @@ class PartyState(NamedTuple):
     warnings: tuple[Diagnostic, ...]
     turns: Turns
 
+    @property
+    def seated(self) -> Members:
+        """Those who can have a card and a turn: the members, or in a game without sheets mere names."""
+        return self.members if self.rules.game.ruleset.sheets else self.turns.seated
+
     def reread(self) -> "PartyState":
         """As the file is now."""
         data = self.store.read()
@@ -113,7 +118,8 @@ def read_state(store: PartyFile, rules: Rules | None = None, data: bytes | None 
         check_same_game(document, store, rules.family)
     members, warnings = read_characters(document, rules.game.ruleset)
     turns, unread = read_turns(document, store.shown)
-    return PartyState(store, data, document, rules, members, warnings + unread, turns.among(members))
+    state = PartyState(store, data, document, rules, members, warnings + unread, turns)
+    return state._replace(turns=turns.among(state.seated))
 
 
 def character_named(members: Members, name: str) -> Character:

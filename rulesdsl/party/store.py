@@ -91,6 +91,9 @@ class Store(PartyFile):
 
     def _make_folder(self) -> int:
         """Open to just those who may open the file. Gives the mode for the lock."""
+        if self._leads_out():
+            cause = Message("The history of `{path}` is a link that leads outside the folder that is open.")
+            raise self.refusal("file", cause, Message("Delete the link `{name}`.", name=printable(self.folder.name)))
         status = check_writable(self.path)
         mode = (stat.S_IMODE(status.st_mode) if status else 0o644) & 0o666 | 0o600
         self.folder.mkdir(exist_ok=True)

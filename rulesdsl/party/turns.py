@@ -5,16 +5,17 @@ The line is a comment that holds TOML, so a release that knows nothing of turns 
 
 import re
 import tomllib
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from rulesdsl.engine.inputs import Character
 from rulesdsl.errors import Diagnostic, Source, Span
 from rulesdsl.messages import Message
-from rulesdsl.party.document import PartyDocument, character_key
+from rulesdsl.party.document import PartyDocument, character_key, name_problem
 
 MARK = "# rulesdsl table:"
 _LINE = re.compile(rf"^[ \t]*{MARK}([^\r\n]*)(?:\r?\n)?", re.MULTILINE)
+_MOST_COUNTED = 10**12
 
 
 class Turns(NamedTuple):
@@ -25,13 +26,19 @@ class Turns(NamedTuple):
     """The rule that gave the order. Those whom it refuses miss their turn."""
     rolls: int = 0
     """Counted so that a roll without effect still changes the file, as each step of its history must."""
+    names: tuple[str, ...] = ()
+    """Who is at the table, if the rules have no sheet: the first release refuses any character of such a game."""
+
+    @property
+    def seated(self) -> dict[str, Character]:
+        return {character_key(each): Character(each, "", {}) for each in self.names if not name_problem(each)}
 
     def among(self, members: Mapping[str, Character]) -> "Turns":
         """Without those who have left the party, and with the names as it spells them."""
         keys = list(dict.fromkeys(map(character_key, self.order)))
         order = tuple(members[key].name for key in keys if key in members)
         if not order:
-            return Turns(rolls=self.rolls)
+            return Turns(rolls=self.rolls, names=self.names)
         at = keys.index(character_key(self.now)) if character_key(self.now) in keys else 0
         now = next((members[key].name for key in keys[at:] if key in members), None)
         return self._replace(order=order, now=now or order[0], round=max(self.round, 1) + (now is None))
@@ -44,16 +51,16 @@ class Turns(NamedTuple):
         at = next((it for it in range(at + 1, at + count + 1) if self.order[it % count] not in absent), at + 1)
         return self._replace(now=self.order[at % count], round=self.round + at // count)
 
-    def joined(self, name: str, after: str | None = None) -> "Turns":
-        """A newcomer acts after that character, if they act at all, or else last."""
+    def joined(self, names: Sequence[str], after: str | None = None) -> "Turns":
+        """Newcomers act after that character, if that one acts at all, or else last."""
         if not self.order or (after and after not in self.order):
             return self
         at = self.order.index(after) + 1 if after else len(self.order)
-        return self._replace(order=(*self.order[:at], name, *self.order[at:]))
+        return self._replace(order=(*self.order[:at], *names, *self.order[at:]))
 
     def renamed(self, old: str, new: str) -> "Turns":
-        order = tuple(new if each == old else each for each in self.order)
-        return self._replace(order=order, now=new if self.now == old else self.now)
+        order, names = (tuple(new if each == old else each for each in them) for them in (self.order, self.names))
+        return self._replace(order=order, names=names, now=new if self.now == old else self.now)
 
 
 def turns_line(document: PartyDocument) -> re.Match[str] | None:
@@ -69,10 +76,12 @@ def read_turns(document: PartyDocument, path: str) -> tuple[Turns, tuple[Diagnos
         return Turns(), ()
     try:
         given = tomllib.loads(f"it = {line[1]}")["it"]
-        turns = Turns(**{name: given[name] for name in Turns._fields if name in given})
-        if list(map(type, turns[1:])) == [str, int, str, int] and isinstance(turns.order, list | tuple):
-            return turns._replace(order=tuple(map(str, turns.order))), ()
-    except (ValueError, TypeError, RecursionError):
+        known: dict[str, Any] = {name: tuple(map(str, it)) if type(it) is list else it for name, it in given.items()}
+        turns = Turns(**{name: known[name] for name in Turns._fields if name in known})
+        is_typed = list(map(type, turns)) == list(map(type, Turns()))
+        if is_typed and all(0 <= each < _MOST_COUNTED for each in (turns.round, turns.rolls)):
+            return turns, ()
+    except (ValueError, AttributeError, RecursionError):
         pass
     text = document.toml.text
     number, source = text.count("\n", 0, line.start()) + 1, Source(path, tuple(re.split(r"\r?\n", text)))

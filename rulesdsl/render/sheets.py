@@ -36,6 +36,15 @@ def party_text(path: str, game: str, states: Sequence[SheetState], pen: Pen = PL
     return "\n\n".join(parts)
 
 
+def turns_text(order: Sequence[str], now: str, round_: int, pen: Pen = PLAIN) -> str:
+    """The order that the table keeps."""
+    rows = [
+        [pen.cell(f"{place}."), pen.cell(name, "bold"), pen.cell(say("their turn") * (name == now), "yellow")]
+        for place, name in enumerate(order, 1)
+    ]
+    return "\n  ".join([say("Turn order, round {number}:", number=round_), *columns(rows, {0})])
+
+
 def _tables(group: Sequence[SheetState], pen: Pen) -> Iterator[str]:
     """Fields have names that `set` takes. Characters who don't fit across go to another table."""
     sheet = group[0].sheet

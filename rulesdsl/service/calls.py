@@ -44,6 +44,7 @@ FILE_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {
     "party_version": _of_table("parties", "version"),
     "party": _of_table("view", "party"),
     "party_change": _of_table("changes", "change"),
+    "party_dice": _of_table("questions", "first_dice"),
     "party_roll": _of_table("rolling", "roll"),
 }
 

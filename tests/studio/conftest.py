@@ -1,8 +1,11 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
+from rulesdsl.studio.disk import workspace_at
 from tests.studio.browsing import chromium, expect_chances
+from tests.studio.playing import BRAWL, FILE, PARTY, Screen
 from tests.studio.running import HEIST, studio_in
 
 
@@ -46,3 +49,11 @@ def page(browser, studio):
         expect_chances(page, "16.67%", "33.33%", "50.00%")
         yield page
     assert not faults
+
+
+@pytest.fixture
+def screen(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("brawl.rules").write_text(BRAWL)
+    FILE.write_bytes(PARTY.encode())
+    return Screen(workspace_at(None))

@@ -265,7 +265,8 @@ def test_every_call_works_without_the_disk_a_thread_or_a_process(call, tmp_path,
         assert tried("import", **fork, line=1, offset=0, pasted="1\tRain\n2\tSun")["rules"] == ["pasted"]
         table = fork | {"party": tried("parties", **fork)["free"], "rule": "action"}
         assert tried("party", **table)["log"] == []
-        assert tried("prospect", **table)["prospects"][0]["due"]["text"] == "2d6"
+        assert tried("prospect", **table)["prospects"][0]["odds"]["scale"] == "ladder"
+        assert tried("party_dice", **table)["due"]["text"] == "2d6"
         party = tried("party_roll", **table, rolls=[{"dice": {"dice": [6, 1]}}])["party"]
         assert tried("explain", **table, roll=party["log"][0]["lines"][0]["roll"])["result"] == "Success"
         assert tried("party_change", **table, change="undo", **tried("party_version", **table))["log"] == []

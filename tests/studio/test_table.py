@@ -1,6 +1,5 @@
 """The table's calls: on a folder of the disk beside the command line, and on one in memory."""
 
-import json
 import shutil
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
@@ -13,130 +12,15 @@ from rulesdsl.service.calls import answer
 from rulesdsl.service.workspace import Workspace, WorkspaceFile
 from rulesdsl.share.folder import PageFolder
 from rulesdsl.studio.disk import workspace_at, workspace_of_party
-from tests.party.tabletop import done, run
-
-BRAWL = """\
-ruleset brawl
-
-ladder blow
-  Hit: "**Hit!** It lands."
-  Miss: "It doesn't."
-
-choice limb: arm, leg
-
-sheet fighter
-  field speed:         0..5 = 0
-  field hurt per limb: 0..3 = 0
-  let left per limb = 3 - hurt[limb]
-  let down = left[leg] = 0 "Can't stand."
-
-rule punch
-  input who:    fighter
-  input target: fighter
-  input bonus:  0..3 = 0
-  require up:    not who.down "Nobody fights lying down."
-  require other: who is not target "Pick someone else."
-  pool dice = 2d6
-  result if dice + bonus + target.hurt[arm] >= 7 then Hit else Miss
-  ask where: limb if result is Hit "Where?"
-  effect wound: target.hurt[where] += 1 if result is Hit
-
-rule initiative
-  input who: fighter
-  require up: not who.down "Down."
-  result d6 + who.speed
-  order by result
-
-rule rest
-  input all: list of fighter
-  effect mend: all.hurt[leg] = 0
-
-rule luck
-  pool die = d6
-    ace: explode 6
-  result die
-
-scene bout
-  input a: fighter
-  input b: fighter
-  play left: punch(who = a, target = b, where = leg)
-  until b.down
-  at most 50 rounds
-  result b.down
-"""
-PARTY = """\
-format = 1
-rules = "brawl.rules"
-
-# Our heroes
-[characters.Ann]
-speed = 3 # quick
-
-[characters.Bob]
-
-[characters.Orc]
-hurt = { leg = 2 }
-"""
-FILE = Path("crew.toml")
-
-
-class Screen:
-    """What the page sends."""
-
-    def __init__(self, workspace, **fields):
-        self.workspace = workspace
-        self.fields = {"path": "brawl.rules", "text": BRAWL, "party": "crew.toml"} | fields
-
-    def send(self, call, **fields):
-        ok, data = answer(self.workspace, call, json.loads(json.dumps(self.fields | fields)))
-        return ok, json.loads(json.dumps(data))
-
-    def ask(self, call="party", **fields):
-        ok, data = self.send(call, **fields)
-        assert ok, data
-        return data
-
-    def refusal(self, call, **fields):
-        ok, data = self.send(call, **fields)
-        assert not ok
-        return data["message"]
-
-    def change(self, change, **fields):
-        return self.ask("party_change", change=change, **self.ask("party_version"), **fields)
-
-    def punch(self, who, target, total, where=None, **fields):
-        rolls = [{"who": who, "dice": {"dice": [total]}, "answers": {"where": where} if where else {}}]
-        return self.ask("party_roll", rule="punch", inputs={"target": target}, rolls=rolls, **fields)["party"]
-
-    def order(self, **faces):
-        rolls = [{"who": who, "dice": {"result": [face]}} for who, face in faces.items()]
-        return self.ask("party_roll", rule="initiative", order=True, rolls=rolls)["party"]
-
-
-@pytest.fixture
-def screen(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("brawl.rules").write_text(BRAWL)
-    FILE.write_bytes(PARTY.encode())
-    return Screen(workspace_at(None))
-
-
-def lines(party):
-    return [line["text"] for entry in party["log"] for line in entry["lines"]]
-
-
-def card(party, name):
-    return next(each for each in party["characters"] if each["name"] == name)
-
-
-def turn(party):
-    return party["turns"]["round"], party["turns"]["now"]
+from tests.party.tabletop import done
+from tests.studio.playing import BRAWL, FILE, PARTY, Screen, card, lines, turn
 
 
 def test_a_card_shows_sums_and_statuses_and_the_rules_that_refuse_them(screen):
     orc = card(screen.punch("Ann", "Orc", 9, "leg"), "Orc")
     assert [(it["label"], it["text"]) for it in orc["figures"]] == [("speed", "0"), ("arm", "3"), ("leg", "0")]
-    assert orc["flags"] == [{"label": "down", "description": "Can't stand.", "status": True}]
+    assert [it["unhurt"] for it in orc["figures"]] == ["", "", "3"]
+    assert orc["flags"] == [{"label": "down", "description": "Can't stand.", "status": True, "marked": False}]
     assert orc["barred"] == {"punch": "Nobody fights lying down.", "initiative": "Down."}
     assert card(screen.ask(), "Ann")["barred"] == {}
 
@@ -146,10 +30,15 @@ def test_the_odds_are_those_of_the_sheets_as_they_stand(screen):
     asked = {"rule": "punch", "characters": characters, "inputs": {"target": "Bob"}, "who": ["Ann", "Bob"]}
     ann, bob = screen.ask("prospect", **asked)["prospects"]
     assert [it["fraction"] for it in ann["odds"]["points"][0]["spreads"][0]["chances"]] == ["13/18", "5/18"]
-    assert (ann["due"]["text"], ann["due"]["total"]) == ("2d6", [2, 12])
+    due = screen.ask("party_dice", **asked)["due"]
+    assert (due["text"], due["total"], due["is_plain"]) == ("2d6", [2, 12], True)
+    kept = screen.ask("party_dice", **asked, text=BRAWL.replace("dice = 2d6", "dice = 3d6\n    best: keep highest 2"))[
+        "due"
+    ]
+    assert (kept["text"], kept["total"], kept["is_plain"]) == ("3d6", [2, 12], False)
     assert bob == {"who": "Bob", "refusal": "Pick someone else."}
     sure = screen.ask("prospect", rule="rest", characters=characters, inputs={"all": ["Orc"]})["prospects"][0]["sure"]
-    assert "hurt leg 2 → 0" in sure
+    assert sure == ["Orc: hurt leg 2 → 0"]
 
 
 def test_a_roll_leaves_what_the_command_line_leaves_from_the_same_seed(screen):
@@ -167,7 +56,8 @@ def test_an_ask_changes_nothing_until_it_is_answered_on_the_same_dice(screen):
     asked = {"rule": "punch", "inputs": {"target": "Bob"}}
     roll = {"who": "Ann", "dice": {"dice": [3, 4]}}
     waiting = screen.ask("party_roll", **asked, rolls=[roll])["waiting"]
-    assert [each[0] for each in waiting["ask"]["choices"]] == ["arm", "leg"] and "Hit!" in waiting["so_far"]
+    assert [each[0] for each in waiting["ask"]["choices"]] == ["arm", "leg"]
+    assert waiting["so_far"]["parts"] == ["Ann", "punch (target Bob)", "dice [3 4]", "Hit!"]
     assert FILE.read_bytes() == PARTY.encode()
     roll |= {"answers": {"where": "leg"}, "seen": waiting["seen"]}
     assert "no longer holds" in screen.refusal("party_roll", **asked, rolls=[roll | {"dice": {"dice": [6, 6]}}])
@@ -180,7 +70,7 @@ def test_real_dice_are_asked_for_one_handful_after_another(screen):
 
     assert thrown()["waiting"]["due"]["dice"][0]["faces"] == [1, 2, 3, 4, 5, 6]
     assert thrown(6)["waiting"]["due"]["text"] == "1d6"
-    assert thrown(6, 2)["party"]["log"][0]["lines"][0]["outcome"] == "8"
+    assert thrown(6, 2)["party"]["log"][0]["lines"][0]["parts"] == ["", "luck", "die [6 2!]", "8"]
 
 
 def test_a_first_face_is_not_taken_for_the_total(screen):
@@ -191,47 +81,13 @@ def test_a_first_face_is_not_taken_for_the_total(screen):
     due = thrown({})["waiting"]["due"]
     assert (due["text"], due["summed"]) == ("1d6", "1d6 + 1d8")
     assert thrown({"result": [3]})["waiting"]["due"]["text"] == "1d8"
-    assert thrown({"result": 3})["party"]["log"][0]["lines"][0]["outcome"] == "3"
+    assert thrown({"result": 3})["party"]["log"][0]["lines"][0]["parts"][3] == "3"
 
 
 def test_real_cards_are_asked_for_by_their_deck(screen):
     text = "ruleset brawl\ndeck old_tarot: 1..4\nrule deal\n  pool hand = draw(old_tarot, 2)\n  result highest(hand)\n"
-    due = screen.ask("prospect", rule="deal", text=text)["prospects"][0]["due"]
+    due = screen.ask("party_dice", rule="deal", text=text)["due"]
     assert (due["deck"], due["dice"][0]["count"], due["dice"][0]["faces"]) == ("old tarot", 2, [1, 2, 3, 4])
-
-
-def test_turns_advance_past_those_who_are_down_and_undo_takes_them_back(screen):
-    party = screen.order(Ann=1, Bob=6, Orc=2)
-    assert party["turns"]["order"] == ["Bob", "Ann", "Orc"] and turn(party) == (1, "Bob")
-    assert turn(screen.punch("Ann", "Bob", 2, ends_turn=True)) == (1, "Bob")
-    assert turn(screen.punch("Bob", "Orc", 12, "leg", ends_turn=True)) == (1, "Ann")
-    party = screen.change("next")
-    assert turn(party) == (2, "Bob") and party["turns"]["absent"] == {"Orc": "Down."}
-    assert [turn(screen.change("undo")) for _ in range(4)] == [(1, "Ann"), (1, "Bob"), (1, "Bob"), (0, "")]
-    assert FILE.read_bytes() == PARTY.encode() and screen.ask()["log"] == []
-
-
-def test_the_order_is_that_of_the_command_line(screen):
-    rolls = [{"who": who} for who in ("Ann", "Bob", "Orc")]
-    party = screen.ask("party_roll", rule="initiative", order=True, rolls=rolls, seed=5)["party"]
-    order = run("order brawl.rules initiative --party crew.toml --seed 5 --format json").data["order"]
-    assert party["turns"]["order"] == [each["name"] for each in order]
-    results = [screen.ask("explain", roll=line["roll"])["result"] for line in party["log"][0]["lines"][1:]]
-    assert results == [str(each["result"]) for each in order]
-
-
-def test_the_order_follows_those_who_come_and_go(screen):
-    screen.change("arrange", order=["Orc", "Ann", "Bob"], now="Bob")
-    screen.change("add", name="Orc", count=3, after="Orc", fields={"speed": 1})
-    screen.change("correct", name="Bob", called="Bébé d'or")
-    done("party crew.toml add Zed")
-    party = screen.change("remove", name="Orc 3")
-    assert party["turns"]["order"] == ["Orc", "Orc 2", "Orc 4", "Ann", "Bébé d'or", "Zed"]
-    assert card(party, "Orc 4")["fields"] == {"speed": 1, "hurt.arm": 0, "hurt.leg": 0}
-    assert turn(screen.change("remove", name="Bébé d'or")) == (1, "Zed")
-    FILE.write_text(FILE.read_text().replace("characters.Zed", "characters.Zoe"))
-    assert turn(screen.ask()) == (2, "Orc")
-    assert screen.change("arrange", order=[])["turns"]["order"] == []
 
 
 def test_a_group_rolls_in_turn_as_one_change(screen):
@@ -297,21 +153,6 @@ def test_a_file_as_people_save_it_keeps_its_comments_and_comes_back_whole(screen
     assert FILE.read_bytes() == saved(PARTY)
 
 
-@pytest.mark.parametrize("line", ["{ order = 3 }", "{ order = [", '"order"', '{ order = ["Ann"], round = "x" }'])
-def test_a_turn_order_that_cannot_be_read_is_only_a_warning(screen, line):
-    FILE.write_text(f"{PARTY}# rulesdsl table: {line}\n")
-    assert [each["where"] for each in screen.ask()["warnings"]] == ["crew.toml, line 12"]
-    party = screen.order(Ann=1)
-    assert party["warnings"] == [] and turn(party) == (1, "Ann")
-
-
-def test_all_that_is_added_to_the_file_is_one_comment(screen):
-    screen.order(Ann=1, Bob=2)
-    screen.punch("Ann", "Bob", 2, ends_turn=True)
-    added = '# rulesdsl table: { order = ["Ann", "Bob"], now = "Bob", round = 1, by = "initiative", rolls = 2 }\n'
-    assert FILE.read_text() == PARTY.replace("\n\n", f"\n{added}\n", 1)
-
-
 def test_a_note_is_read_only_with_the_step_that_it_was_written_for(screen):
     screen.punch("Ann", "Bob", 2)
     note = Path(".crew.toml.undo/000000001.note")
@@ -369,6 +210,19 @@ def test_only_party_files_of_the_folder_are_reached(screen, tmp_path):
         assert "outside" in inner.refusal("party", party=name)
     assert "outside" in inner.ask(party="far.toml")["problem"]["message"]
     assert [each["path"] for each in inner.ask("parties")["parties"]] == ["far.toml"]
+
+
+def test_a_history_that_is_a_link_out_of_the_folder_is_neither_read_nor_written(screen, tmp_path):
+    screen.punch("Ann", "Bob", 2)
+    history = sorted(Path(".crew.toml.undo").iterdir())
+    Path("inner").mkdir()
+    for name in ("brawl.rules", FILE):
+        shutil.copy(name, "inner")
+    Path("inner/.crew.toml.undo").symlink_to(tmp_path / ".crew.toml.undo")
+    inner = Screen(workspace_at("inner"))
+    assert inner.ask()["log"] == []
+    assert "leads outside" in inner.refusal("party_change", change="remove", name="Bob")
+    assert sorted(Path(".crew.toml.undo").iterdir()) == history
 
 
 def test_a_studio_started_on_a_party_opens_its_rules(screen, tmp_path):

@@ -20,7 +20,15 @@ from rulesdsl.model.naming import shown_name
 from rulesdsl.party.document import character_key
 from rulesdsl.party.state import Members, PartyState, character_named, read_rules, read_state
 from rulesdsl.party.store import Store
-from rulesdsl.render.sheets import changes_data, changes_text, order_data, order_text, party_data, party_text
+from rulesdsl.render.sheets import (
+    changes_data,
+    changes_text,
+    order_data,
+    order_text,
+    party_data,
+    party_text,
+    turns_text,
+)
 from rulesdsl.render.shell import path_word, shell_command
 from rulesdsl.words import fold
 
@@ -114,10 +122,13 @@ def _show(state: PartyState, format_: str) -> None:
         for failure in each.failures
     ]
     report_warnings([*failures, *state.warnings])
+    path, turns, pen = state.store.shown, state.turns, terminal.pen()
     if format_ == "json":
-        terminal.write(party_data(state.store.shown, game.ruleset.name, standings))
+        kept = {"turns": {"order": list(turns.order), "now": turns.now, "round": turns.round}} if turns.order else {}
+        terminal.write(party_data(path, game.ruleset.name, standings) | kept)
     else:
-        terminal.write(party_text(state.store.shown, shown_name(game.ruleset), standings, terminal.pen()))
+        order = [turns_text(turns.order, turns.now, turns.round, pen)] if turns.order else []
+        terminal.write("\n\n".join([party_text(path, shown_name(game.ruleset), standings, pen), *order]))
 
 
 def _show_edit(before: PartyState | None, after: PartyState | None, done: str, format_: str) -> None:

@@ -1,6 +1,7 @@
 """Takes a roll's Trace and gives one line, fit for a chat: who, what, the dice, the result and what changed."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from rulesdsl.engine.roll.trace import Trace, ValueTrace
 from rulesdsl.engine.sheets import SheetChange
@@ -19,7 +20,24 @@ _MOST_TEXT = 300
 _GAP = " · "
 
 
-def brief_text(ruleset: Ruleset, trace: Trace, changes: Sequence[SheetChange] = (), pen: Pen = PLAIN) -> str:
+class Brief(NamedTuple):
+    """The parts of the line, for a screen that lays them out. Any but the action may be empty."""
+
+    actor: str
+    action: str
+    dice: str
+    result: str
+    rest: Sequence[str]
+    """Reports, notes, and what changed for each character."""
+
+    @property
+    def text(self) -> str:
+        title = ", ".join(filter(None, [self.actor, self.action]))
+        story = " → ".join(filter(None, [self.dice, self.result]))
+        return _GAP.join([say("{title}: {story}", title=title, story=story) if story else title, *self.rest])
+
+
+def brief_of(ruleset: Ruleset, trace: Trace, changes: Sequence[SheetChange] = (), pen: Pen = PLAIN) -> Brief:
     """`changes` tell which statuses were gained and lost. A roll that waits for an answer is told as far as it went."""
     rule = ruleset.rules.get(trace.rule) or _sheet_rule(ruleset, trace.rule)
     values = {each.source.name: each for each in trace.value_traces}
@@ -28,16 +46,14 @@ def brief_text(ruleset: Ruleset, trace: Trace, changes: Sequence[SheetChange] = 
         rounds = pen(str(Plural("{count:,} round", "{count:,} rounds", len(trace.rounds))))
         rolled = ", ".join(filter(None, [rolled, rounds]))
     result = pen(_value(values["result"].value, values["result"].source), "bold") if "result" in values else ""
-    story = " → ".join(filter(None, [rolled, result]))
-    title = pen(clipped(trace.ruleset, _MOST_TEXT)) if is_bare(trace) else _title(rule, trace, pen)
-    parts = [say("{title}: {story}", title=title, story=story) if story else title]
+    actor, action = ("", pen(clipped(trace.ruleset, _MOST_TEXT))) if is_bare(trace) else _title(rule, trace, pen)
     reported = zip([rule.values[at] for at in rule.reports], trace.reports, strict=False)
-    parts += _some([f"{pen(shown_name(it, ' '))} {pen(_value(value, it), 'bold')}" for it, (_, value) in reported])
+    parts = _some([f"{pen(shown_name(it, ' '))} {pen(_value(value, it), 'bold')}" for it, (_, value) in reported])
     notes = [*(text for each in trace.value_traces for text in each.notes), *(text for _, text in trace.notes)]
     parts += _some([pen(_one_line(text)) for text in dict.fromkeys(notes)])
     parts += _some(list(_changed(ruleset, rule, trace, changes, pen)))
-    is_idle = len(parts) == 1 and rule.result is None and all(each.kind != "ask" for each in rule.values)
-    return _GAP.join(parts + [say("nothing changes")] * is_idle)
+    is_idle = not parts and rule.result is None and all(each.kind != "ask" for each in rule.values)
+    return Brief(actor, action, rolled, result, parts + [say("nothing changes")] * is_idle)
 
 
 def _sheet_rule(ruleset: Ruleset, name: str) -> Rule:
@@ -62,8 +78,8 @@ def _value(shown: object, source: Value) -> str:
     return _one_line(value_text(shown, source.type))
 
 
-def _title(rule: Rule, trace: Trace, pen: Pen) -> str:
-    """`Alice, attack (target Ogre, helped)`. Who acts is the rule's first character, or list of them."""
+def _title(rule: Rule, trace: Trace, pen: Pen) -> tuple[str, str]:
+    """`Alice`, and `attack (target Ogre, helped)`. Who acts is the rule's first character, or list of them."""
     answered = {each.source.reply for each in trace.value_traces if each.answered}
     given = [
         each for each in rule.inputs if each.name in trace.chosen and (each.kind != "reply" or each.slot in answered)
@@ -77,7 +93,7 @@ def _title(rule: Rule, trace: Trace, pen: Pen) -> str:
         inputs.append(pen(name if value is True else f"{name} {_value(value, each)}"))
     what = pen(_one_line(shown_name(rule)), "bold") + f" ({', '.join(_some(inputs))})" * bool(inputs)
     actor = who and _value(trace.chosen[who.name], who)
-    return f"{pen(actor, 'bold')}, {what}" if actor else what
+    return pen(actor, "bold") if actor else "", what
 
 
 def _rolled(value: ValueTrace, pen: Pen) -> Iterator[str]:

@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 from rulesdsl.engine.values import written
 from rulesdsl.messages import say
-from rulesdsl.party import actions
+from rulesdsl.party import actions, seats
 from rulesdsl.party.log import note_of
 from rulesdsl.party.state import PartyState, character_named
-from rulesdsl.party.turns import Turns
 from rulesdsl.service.protocol import Body, Json
 from rulesdsl.service.table.casting import absent
 from rulesdsl.service.table.parties import started, version_of
@@ -31,17 +30,27 @@ def _add(state: PartyState, body: Body) -> PartyState:
     """So many of them, numbered as need be. Copies act `after` their original."""
     count = max(1, min(body.maybe("count", int) or 1, _MOST_ADDED))
     name, after = body.need("name", str), body.maybe("after", str)
+    if not state.rules.game.ruleset.sheets:
+        with state.store.locked():
+            state = state.reread()
+            return seats.add(state, actions.numbered(state.seated, name, count), after)
     names = actions.numbered(state.members, name, count)
     return actions.add(state.store, names, _assignments(body), state.rules, body.maybe("sheet", str), after)[1]
 
 
 def _correct(state: PartyState, body: Body) -> PartyState:
     """Only the `fields` that are given, so that what someone else did to the others stays."""
-    called = body.maybe("called", str) or ""
-    return actions.assign(state.store, body.need("name", str), _assignments(body), state.rules, called)[1]
+    name, called = body.need("name", str), body.maybe("called", str) or ""
+    if not state.rules.game.ruleset.sheets:
+        with state.store.locked():
+            return seats.rename(state.reread(), name, called)
+    return actions.assign(state.store, name, _assignments(body), state.rules, called)[1]
 
 
 def _remove(state: PartyState, body: Body) -> PartyState:
+    if not state.rules.game.ruleset.sheets:
+        with state.store.locked():
+            return seats.remove(state.reread(), body.need("name", str))
     return actions.remove(state.store, body.need("name", str), state.rules)[1]
 
 
@@ -60,7 +69,7 @@ def _undo(state: PartyState, body: Body) -> PartyState:
 def _next(state: PartyState, body: Body) -> PartyState:
     with state.store.locked():
         _check_seen(state := state.reread(), body)
-        turns = state.turns.advanced(absent(state.rules.game, state.turns, state.members))
+        turns = state.turns.advanced(absent(state.rules.game, state.turns, state.seated))
         note = note_of(say("{name}'s turn is over.", name=state.turns.now), round_=state.turns.round)
         return state.save_fields(state.members, say("next turn"), turns, note)
 
@@ -70,9 +79,9 @@ def _arrange(state: PartyState, body: Body) -> PartyState:
     with state.store.locked():
         state = state.reread()
         old, rules = state.turns, state.rules.game.ruleset.rules
-        order = tuple(character_named(state.members, str(each)).name for each in body.need("order", list))
+        order = tuple(character_named(state.seated, str(each)).name for each in body.need("order", list))
         by = old.by or next((name for name, rule in rules.items() if rule.order), "")
-        turns = Turns(order, body.maybe("now", str) or "", old.round, by, old.rolls).among(state.members)
+        turns = old._replace(order=order, now=body.maybe("now", str) or "", by=by).among(state.seated)
         told = say("Turn order: {names}.", names=", ".join(turns.order)) if order else say("The turns are over.")
         return state.save_fields(state.members, say("turn order"), turns, note_of(told, round_=turns.round))
 

@@ -1,4 +1,4 @@
-"""What the table asks about a roll: its odds beforehand, and its explanation afterwards. Neither reads the party."""
+"""What the table asks about a roll: its odds and dice beforehand, its explanation afterwards. None reads the party."""
 
 from contextlib import suppress
 
@@ -13,14 +13,15 @@ from rulesdsl.messages import Message, say
 from rulesdsl.model.analysis import dice_names
 from rulesdsl.party.rolls import Attempt, Rolled, fingerprint, roll_all
 from rulesdsl.party.state import Members
-from rulesdsl.render.rolls.brief import brief_text
+from rulesdsl.render.rolls.brief import brief_of
 from rulesdsl.service.charts import RulesetOdds, chart_data
-from rulesdsl.service.protocol import Body, EditorBuffer, Json, game_of
+from rulesdsl.service.protocol import Body, EditorBuffer, Json, buffer_of, game_of
 from rulesdsl.service.rolls import told
 from rulesdsl.service.subjects import query, subjects, usual_subject
 from rulesdsl.service.table.casting import members_in, situation_for
 from rulesdsl.service.table.parties import rules_in
 from rulesdsl.service.table.rolling import due_data
+from rulesdsl.service.workspace import Workspace
 
 _SHARE = 4
 """Of a question's steps, since players are waiting."""
@@ -28,7 +29,7 @@ _SAMPLES = 1_000
 
 
 def prospect(buffer: EditorBuffer, body: Body) -> Json:
-    """For each of `who`: why they can't roll; or else the odds and the first dice, or what is sure to happen."""
+    """For each of `who`: why they can't roll; or else the odds, or what is sure to happen."""
     game, members = rules_in(buffer).game, members_in(body)
     rule, everyone = game.rule(body.need("rule", str)), body.maybe("who", list) or [None]
     found = []
@@ -47,9 +48,9 @@ def _prospect(situation: Situation, members: Members, share: int) -> Json:
     if not dice_names(rule):
         with suppress(Unanswered):
             roll_all(members, [Attempt(situation, 0, {})], True, rolled := list[Rolled]())
-            return {"sure": brief_text(game.ruleset, rolled[0].trace, rolled[0].changes)}
+            brief = brief_of(game.ruleset, rolled[0].trace, rolled[0].changes)
+            return {"sure": list(filter(None, [brief.result, *brief.rest]))}
         return {}
-    due = {"due": due_data(situation, {})}
     # Odds may hang on an answer, or meet a gap that this roll will miss. Neither forbids the roll.
     with suppress(RulesError):
         of, limits = usual_subject(game, rule, [situation]), game.ruleset.limits
@@ -61,8 +62,15 @@ def _prospect(situation: Situation, members: Members, share: int) -> Json:
         chart = chart_data([RulesetOdds("", [odds], odds.samples)], [""], False, False, of)
         if odds.type == "flag":
             chart["outcomes"] = [{"label": say("yes")}, {"label": say("no")}]
-        return due | {"odds": chart | {"of": "" if of == "result" else subjects(game, rule)[of]}}
-    return due
+        return {"odds": chart | {"of": "" if of == "result" else subjects(game, rule)[of]}}
+    return {}
+
+
+def first_dice(workspace: Workspace, body: Body) -> Json:
+    """Those that are `due` from the first of `who`. It costs one roll, so it waits for no worker and for no odds."""
+    game, who = rules_in(buffer_of(workspace, body)).game, next(iter(body.maybe("who", list) or []), None)
+    rule, inputs = game.rule(body.need("rule", str)), body.part("inputs").fields
+    return {"due": due_data(situation_for(game, rule, members_in(body), inputs, who and str(who)), {})}
 
 
 def explain(buffer: EditorBuffer, body: Body) -> Json:

@@ -12,7 +12,7 @@ from rulesdsl.engine.inputs import Situation
 from rulesdsl.engine.roll.due import next_dice
 from rulesdsl.engine.roll.tracer import Paused
 from rulesdsl.engine.rollers import Faces, fresh_seed, seeds
-from rulesdsl.engine.sheets import turn_order
+from rulesdsl.engine.sheets import order_seed, turn_order
 from rulesdsl.engine.sweep.axes import usual_value
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message, say
@@ -27,14 +27,13 @@ from rulesdsl.party.rolls import (
     line_of,
     roll_all,
     save_rolls,
+    told_line,
     with_current_sheets,
 )
-from rulesdsl.party.state import PartyState, character_named
-from rulesdsl.party.turns import Turns
+from rulesdsl.party.state import Members, PartyState, character_named
 from rulesdsl.pools.die import Die
-from rulesdsl.render.rolls.brief import brief_text
 from rulesdsl.service.protocol import Body, Json
-from rulesdsl.service.table.casting import absent, actor, situation_for
+from rulesdsl.service.table.casting import absent, situation_for
 from rulesdsl.service.table.parties import started
 from rulesdsl.service.table.view import named_control, party_data
 from rulesdsl.service.workspace import Workspace
@@ -79,7 +78,7 @@ def _rollers(state: PartyState, rule: Rule, body: Body, seed: int) -> list[_Entr
     found = []
     for place, (each, own_seed) in enumerate(zip(body.parts("rolls") or [Body({})], seeds(seed), strict=False)):
         who, inputs = each.maybe("who", str), body.part("inputs").fields | each.part("answers").fields
-        who = who and character_named(state.members, who).name
+        who = who and character_named(state.seated, who).name
         situation = situation_for(state.rules.game, rule, state.members, inputs, who)
         faces, seen = situation.faces(dice := each.part("dice").fields), each.maybe("seen", list) or ()
         thrown = {name: list(own) if isinstance(dice.get(name), list) else own for name, own in faces.items()}
@@ -96,62 +95,62 @@ def _act(state: PartyState, rule: Rule, body: Body, seed: int) -> PartyState:
     for roller in rollers:
         check_nobody_left_out(roller.attempt.situation)
         try:
-            _wait_for_dice(roller, with_current_sheets(roller.attempt.situation, members))
-            members = roll_all(members, [roller.attempt], True, rolled)
-        except Paused as pause:
-            raise _waiting_for_answer(roller, pause) from None
+            members = _rolled(roller, members, rolled)
         except Refused as refusal:
             if not rolled and roller is rollers[-1]:
                 raise
-            lines.append(_named(roller.who, LogLine(str(refusal.diagnostics[0].cause))))
+            lines.append(_refused(roller.who, refusal.diagnostics[0].cause))
         else:
-            line = line_of(rolled[-1], roller.who)
-            lines.append(line if actor(rule) else _named(roller.who, line))
+            lines.append(line_of(rolled[-1], roller.who))
     turns = state.turns._replace(rolls=state.turns.rolls + 1)
     if body.flag("ends_turn") and turns.now in (each.who for each in rollers):
-        turns = turns.advanced(absent(state.rules.game, turns, members))
+        turns = turns.advanced(absent(state.rules.game, turns, {**state.seated, **members}))
     return save_rolls(state, members, rolled, [], turns, lines)
 
 
-def _named(who: str | None, line: LogLine) -> LogLine:
-    return line._replace(text=say("{title}: {story}", title=who, story=line.text)) if who else line
+def _rolled(roller: _Entrant, members: Members, rolled: list[Rolled]) -> Members:
+    """As `roll_all`, unless it must wait for real dice or for an answer."""
+    situation = with_current_sheets(roller.attempt.situation, members)
+    if roller.thrown is not None and (due := due_data(situation, roller.thrown)):
+        raise _Waiting({"place": roller.place, "due": due})
+    try:
+        return roll_all(members, [roller.attempt], True, rolled)
+    except Paused as pause:
+        ask = named_control(pause.ask, usual_value(pause.ask)) | {"suggested": pause.default}
+        so_far, seen = told_line(situation.game.ruleset, pause.trace, (), roller.who), fingerprint(pause.trace)
+        raise _Waiting({"place": roller.place, "ask": ask, "so_far": so_far._asdict(), "seen": seen}) from None
+
+
+def _refused(who: str | None, why: Message) -> LogLine:
+    return LogLine(say("{title}: {story}", title=who, story=why) if who else str(why))
 
 
 def _set_order(state: PartyState, rule: Rule, body: Body, seed: int) -> PartyState:
     """As `rulesdsl order`, which applies no effect. Those who are refused come last, in case they recover."""
-    rollers, game = _rollers(state, rule, body, seed), state.rules.game
+    rollers = _rollers(state, rule, body, seed)
     team = {each.who: each for each in rollers if each.who}
     if not team:
         raise RulesError.of("usage", Message("Nobody is chosen."), Message("Tap those who take part."))
-    for roller in rollers:
+    attempts = {name: each.attempt._replace(seed=order_seed(seed, name)) for name, each in team.items()}
+    for name, roller in team.items():
         with suppress(Refused):
-            _wait_for_dice(roller, roller.attempt.situation)
+            _rolled(roller._replace(attempt=attempts[name]), state.members, [])
     characters = [character_named(state.members, name) for name in team]
-    dice = {name: each.attempt.faces for name, each in team.items()}
-    try:
-        order = turn_order(rollers[0].attempt.situation, characters, seed, dice)
-    except Paused as pause:  # As on the command line, one answer holds for all.
-        raise _waiting_for_answer(rollers[0], pause) from None
-    lines = []
-    for turn in order.turns:
-        situation = situation_for(game, rule, state.members, turn.trace.chosen, None)
-        attempt = Attempt(situation, turn.trace.seed, dice[turn.name])
-        line = line_of(Rolled(turn.trace, [], attempt), turn.name)
-        lines.append(line._replace(text=brief_text(game.ruleset, turn.trace._replace(applied=()))))
-    lines += [_named(name, LogLine(str(why))) for name, why in order.refused]
+    dice = {name: each.faces for name, each in attempts.items()}
+    answered = {name: each.situation for name, each in attempts.items()}
+    order = turn_order(rollers[0].attempt.situation, characters, seed, dice, answered)
+    lines = [line_of(Rolled(it.trace._replace(applied=()), [], attempts[it.name]), it.name) for it in order.turns]
+    lines += [_refused(name, why) for name, why in order.refused]
     names = (*(each.name for each in order.turns), *(name for name, _ in order.refused))
     lines.insert(0, LogLine(say("Turn order: {names}.", names=", ".join(names))))
-    turns = Turns(names, names[0], 1, rule.name, state.turns.rolls + 1)
+    turns = state.turns._replace(order=names, now=names[0], round=1, by=rule.name, rolls=state.turns.rolls + 1)
     return state.save_fields(state.members, f"order {rule.name}", turns, note_of(*lines, round_=1))
 
 
-def _wait_for_dice(roller: _Entrant, situation: Situation) -> None:
-    if roller.thrown is not None and (due := due_data(situation, roller.thrown)):
-        raise _Waiting({"place": roller.place, "due": due})
-
-
 def due_data(situation: Situation, faces: Faces) -> Json | None:
-    """The dice to throw next: for each kind, how many, and its faces or else the `ends` of its numbers."""
+    """The dice to throw next: for each kind, how many, and its faces or else the `ends` of its numbers.
+
+    A total `is_plain` if it adds up just those that are `summed`, with none dropped and none added."""
     if (due := next_dice(situation, faces)) is None:
         return None
     rule = situation.rule
@@ -170,6 +169,7 @@ def due_data(situation: Situation, faces: Faces) -> Json | None:
         "dice": dice,
         "total": due.total,
         "summed": due.total and handful_text(due.summed),
+        "is_plain": due.total == tuple(sum(count * end(die.faces) for die, count in due.summed) for end in (min, max)),
     }
 
 
@@ -177,11 +177,3 @@ def _keys(die: Die) -> list[int | str] | None:
     if len(die.faces) > _MOST_KEYS and not die.symbols:
         return None
     return [die.shown(face) for face in dict.fromkeys(die.faces)]
-
-
-def _waiting_for_answer(roller: _Entrant, pause: Paused) -> _Waiting:
-    ask = named_control(pause.ask, usual_value(pause.ask)) | {"suggested": pause.default}
-    situation = roller.attempt.situation
-    line = LogLine(brief_text(situation.game.ruleset, pause.trace))
-    so_far = (line if actor(situation.rule) else _named(roller.who, line)).text
-    return _Waiting({"place": roller.place, "ask": ask, "so_far": so_far, "seen": fingerprint(pause.trace)})

@@ -5,7 +5,7 @@ from itertools import islice
 
 from rulesdsl.engine.inputs import Character
 from rulesdsl.engine.resolver import Game
-from rulesdsl.engine.sheets import sheet_state
+from rulesdsl.engine.sheets import SheetState, sheet_state
 from rulesdsl.engine.values import plain
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.messages import say
@@ -26,6 +26,7 @@ from rulesdsl.service.workspace import Workspace
 _RECENT = 30
 """Entries of the log, unless all are asked for."""
 _MOST_WARNINGS = 10
+_NO_SHEET: Json = {"name": "", "label": "", "fields": []}
 
 
 def party(workspace: Workspace, body: Body) -> Json:
@@ -48,14 +49,14 @@ def party_data(state: PartyState, body: Body) -> Json:
     return {
         "version": version_of(state.data),
         "game": shown_name(ruleset),
-        "sheets": [_sheet(each, played) for each in ruleset.sheets.values()],
+        "sheets": [_sheet(each, played) for each in ruleset.sheets.values()] or [_NO_SHEET],
         "rules": [_rule(game, each) for each in ruleset.rules.values()],
-        "characters": [_card(game, each) for each in state.members.values()],
+        "characters": [_card(game, each, played) for each in state.seated.values()],
         "turns": {
             "order": turns.order,
             "now": turns.now,
             "round": turns.round,
-            "absent": absent(game, turns, state.members),
+            "absent": absent(game, turns, state.seated),
         },
         "log": [{"round": it.round, "lines": [_line(game, each) for each in it.lines]} for it in log[:most]],
         "earlier": len(log) > len(log[:most]),
@@ -136,38 +137,51 @@ def _origins(game: Game, rule: Rule) -> Iterator[str]:
         yield rule.name
 
 
-def _card(game: Game, character: Character) -> Json:
-    """It leaves out the numbers that only serve to work out another: a base and its wounds, beside their sum."""
+def _card(game: Game, character: Character, played: set[Value]) -> Json:
+    """What the rules have changed from its default is `marked`."""
+    card: Json = character._asdict() | {"figures": [], "flags": [], "failures": [], "barred": {}}
+    if not character.sheet:
+        return card
     state = sheet_state(game, character)
     held = {**character.fields, **state.derived}
-    named = [each for each in state.sheet.values if each.kind != "working"]
-    summed = {at for each in named if each.kind != "field" and each.type != "flag" for at in uses(each)}
-    figures = [it for it in named if it.type != "flag" and not (it.slot in summed and it.kind == "field" and it.per)]
-    return {
-        "name": character.name,
-        "sheet": character.sheet,
-        "fields": character.fields,
-        "figures": [
-            _parts(it) | {"name": it.name, "text": value_text(held[it.name], it.type) if it.name in held else "?"}
-            for it in figures
-        ],
+    marked = [it for it in state.sheet.fields if it in played and held[it.name] != plain(it.default, it.type)]
+    return card | {
+        "figures": _figures(game, state, marked),
         "flags": [
-            {"label": shown_name(it, " "), "description": about(it), "status": is_status(it)}
-            for it in named
-            if it.type == "flag" and held.get(it.name)
+            {"label": shown_name(it, " "), "description": about(it), "status": is_status(it), "marked": it in marked}
+            for it in state.sheet.values
+            if it.kind != "working" and it.type == "flag" and held.get(it.name)
         ],
         "failures": [str(each.cause) for each in state.failures],
         "barred": {it.name: why for it in game.ruleset.rules.values() if (why := barred(game, it, character))},
     }
 
 
+def _figures(game: Game, state: SheetState, marked: list[Value]) -> list[Json]:
+    """A base and its wounds are left out, beside their sum. That then says what it would be `unhurt`."""
+    named = [each for each in state.sheet.values if each.kind != "working" and each.type != "flag"]
+    summed = {at for each in named if each.kind != "field" for at in uses(each)}
+    hidden = [it for it in named if it.slot in summed and it.kind == "field" and it.per]
+    fields = state.character.fields
+    held, unhurt = {**fields, **state.derived}, state.derived
+    if healed := {it.name: plain(it.default, it.type) for it in hidden if it in marked}:
+        unhurt = sheet_state(game, state.character._replace(fields={**fields, **healed})).derived
+    figures = []
+    for value in (each for each in named if each not in hidden):
+        text = value_text(held[value.name], value.type) if value.name in held else "?"
+        whole = value_text(unhurt[value.name], value.type) if value.name in unhurt else text
+        figures.append(_parts(value) | {"name": value.name, "text": text, "unhurt": whole * (whole != text)})
+    return figures
+
+
 def _line(game: Game, line: LogLine) -> Json:
-    """With its outcome, unless that is a text. An option has its colour and description while the rules know it."""
+    """A roll's outcome has its colour and its description while the rules know it."""
     told: Json = line._asdict()
-    if line.roll and isinstance(result := line.roll.get("result"), int):
-        return told | {"outcome": (say("no"), say("yes"))[result] if isinstance(result, bool) else value_text(result)}
     rule = game.ruleset.rules.get(str(line.roll.get("rule"))) if line.roll else None
-    if rule and line.roll and rule.result is not None and isinstance(type_ := rule.values[rule.result].type, Options):
-        for option in (each for each in type_.options if each.name == line.roll.get("result")):
-            told |= {"outcome": shown_name(option), "about": about(option), "rung": rung(type_, option.name)}
+    if rule and line.roll and rule.result is not None:
+        type_, result = rule.values[rule.result].type, line.roll.get("result")
+        if type_ == "flag" and isinstance(result, bool):
+            told |= {"rung": {"scale": "flag", "place": int(not result), "count": 2}}
+        elif isinstance(type_, Options) and (option := next((it for it in type_.options if it.name == result), None)):
+            told |= {"about": about(option), "rung": rung(type_, option.name)}
     return told

@@ -2,6 +2,13 @@
 
 const actorOf = (rule) => rule.roles.find((role) => !role.listed);
 
+/** The rolls of the log that someone made alone, the latest first. */
+const rollsOf = ({ log }) => log.flatMap(({ lines }) => (lines.length === 1 && lines[0].roll) || []);
+
+/** The log may be older than the rules. */
+const takes = ({ kind, choices, low, high }, value) =>
+  kind === "number" ? Number.isInteger(value) && low <= value && value <= high : choices.some(([it]) => it === value);
+
 /** An input may have any name, even `constructor`. */
 const blank = () => Object.create(null);
 
@@ -41,8 +48,8 @@ export class Action {
     const { now } = party.turns;
     if (now) {
       action.who = [now];
-      const rolls = party.log.flatMap(({ lines }) => (lines.length === 1 ? lines : [])).map((line) => line.roll);
-      const own = rolls.find((roll) => roll?.who === now);
+      const rolls = rollsOf(party);
+      const own = rolls.find((roll) => roll.who === now);
       const rule = action.offered.find((each) => each.name === (own ?? rolls[0])?.rule);
       const isLikely = rule?.rolls && !rule.scene && !rule.orders && (own || rule.roles.length > 1);
       if (isLikely && !action.barred(rule)) action.#repeat(rule, own?.inputs);
@@ -53,6 +60,29 @@ export class Action {
     return action;
   }
 
+  /** That of an `entry` of the log which was just undone, most often for a slip of the finger. */
+  static again(party, former, { lines }) {
+    const rolls = lines.flatMap((line) => line.roll ?? []);
+    const rule = party.rules.find((each) => each.name === rolls[0]?.rule);
+    if (!rule) return Action.usual(party, former);
+    const action = new Action(party, former.settings);
+    const inputs = rolls[0].inputs ?? {};
+    action.who = [...new Set(rolls.flatMap((roll) => roll.who ?? roll.inputs?.[actorOf(rule)?.name] ?? []))];
+    action.several = action.who.length > 1;
+    action.pick(rule);
+    action.inputs = blank();
+    for (const { name, listed } of action.roles)
+      action.inputs[name] = listed ? [inputs[name] ?? []].flat() : inputs[name];
+    action.#recall(inputs, ["options", "number", "flag"]);
+    action.#aim();
+    return action.fits(party) ? action : Action.usual(party, former);
+  }
+
+  #recall(inputs, kinds) {
+    for (const control of this.rule.controls.filter(({ kind }) => kinds.includes(kind)))
+      if (takes(control, inputs?.[control.name])) this.inputs[control.name] = inputs[control.name];
+  }
+
   /** On the same target if they are still in the fight, and with the same options. Bonuses and costs don't carry over. */
   #repeat(rule, inputs) {
     this.pick(rule);
@@ -60,8 +90,7 @@ export class Action {
     for (const { name, listed } of this.roles)
       if (!listed && order.includes(inputs?.[name]) && !Object.hasOwn(absent, inputs[name]))
         this.inputs[name] = inputs[name];
-    for (const { name, kind, choices } of rule.controls)
-      if (kind === "options" && choices.some(([value]) => value === inputs?.[name])) this.inputs[name] = inputs[name];
+    this.#recall(inputs, ["options"]);
     this.#aim();
   }
 
@@ -97,11 +126,16 @@ export class Action {
     return reasons.every(Boolean) ? reasons[0] : "";
   }
 
+  /** Without a sheet, the numbers that someone last gave a rule are as good as one. */
   pick(rule) {
     Object.assign(this, { rule, inputs: blank(), hint: "", faces: [], ordering: rule.orders && this.several });
     for (const role of this.roles.filter((each) => each.listed)) {
       const isForAll = !actorOf(rule) && role === rule.roles[0];
       this.inputs[role.name] = isForAll ? this.#fitting(role).map((each) => each.name) : [];
+    }
+    if (this.who.length === 1 && this.character(this.who[0])?.sheet === "") {
+      const last = rollsOf(this.party).find((roll) => roll.who === this.who[0] && roll.rule === rule.name);
+      this.#recall(last?.inputs, ["options", "number"]);
     }
     this.#aim();
   }
@@ -175,8 +209,9 @@ export class Action {
     return this.roles.every(({ name }) => this.inputs[name]);
   }
 
+  /** A roll for the order is nobody's turn. */
   get isInTurn() {
-    return !this.several && this.who[0] === this.party.turns.now;
+    return !this.several && !this.rule.orders && this.who[0] === this.party.turns.now;
   }
 
   /** An input that is left at its default isn't told in the log. */

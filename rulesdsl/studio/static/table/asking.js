@@ -2,9 +2,11 @@
 
 import { h, spoken } from "../dom.js";
 import { figure, plural, say } from "../messages.js";
+import { story } from "./log.js";
 import { chip, key } from "./widgets.js";
 
 const MOST_KEYS = 24;
+const MOST_IN_ROW = 8;
 
 /** A key for each number, or else a box. `give` hears of one that is within the ends. */
 function numbers(name, label, [low, high], give, suggested = null) {
@@ -28,11 +30,23 @@ function keys(name, label, values, give, suggested = null) {
   const each = (value) =>
     key(`${name} ${value}`, () => give(value), spoken(`${value}`), { className: value === suggested ? "primary" : "" });
   const isNumbers = values.every(Number.isInteger);
-  return h(isNumbers ? "div.keys" : "div.chips", { role: "group", "aria-label": label }, values.map(each));
+  const columns = Math.ceil(values.length / Math.ceil(values.length / MOST_IN_ROW));
+  const style = isNumbers ? { gridTemplateColumns: `repeat(${columns}, minmax(0, 1fr))` } : null;
+  return h(isNumbers ? "div.keys" : "div.chips", { role: "group", "aria-label": label, style }, values.map(each));
+}
+
+function promptFor({ text, summed, is_plain: isPlain, deck }, count, byTotal) {
+  const values = { dice: byTotal ? summed : text, deck };
+  if (!byTotal && deck)
+    return plural("Tap the card drawn from {deck}", "Tap the {count} cards drawn from {deck}", count, values);
+  if (!byTotal) return plural("Tap the face of {dice}", "Tap the faces of {dice}", count, values);
+  if (isPlain) return say("Give the total of {dice}", values);
+  return say("Throw {dice}, and add up the dice that count", values);
 }
 
 /** The last face, or the total, makes the roll. */
-export function keypad(table, { name, label, text, dice, total, summed, deck }, who = "") {
+export function keypad(table, due) {
+  const { name, label, dice, total } = due;
   const { action } = table;
   const all = dice.flatMap((kind) => Array(Math.min(kind.count, action.faces.length + 1)).fill(kind));
   const count = dice.reduce((sum, kind) => sum + kind.count, 0);
@@ -45,10 +59,7 @@ export function keypad(table, { name, label, text, dice, total, summed, deck }, 
     action.faces.length + 1 === count ? send([...action.faces, face]) : table.choose(() => action.faces.push(face));
   const byTotal = total && !table.byFaces;
   const die = all[action.faces.length];
-  const each = deck
-    ? plural("Tap the card drawn from {deck}", "Tap the {count} cards drawn from {deck}", count, { deck })
-    : say("Tap the faces of {dice}", { dice: text });
-  const prompt = byTotal ? say("Give the total of {dice}", { dice: summed }) : each;
+  const prompt = promptFor(due, count, byTotal);
   const way = (faces, words) =>
     chip(
       `by ${faces}`,
@@ -69,10 +80,10 @@ export function keypad(table, { name, label, text, dice, total, summed, deck }, 
     h(
       "div.heading",
       {},
-      h("span.what", {}, h("small", {}, [who, label].filter(Boolean).join(" · ")), " ", h("b", {}, prompt)),
+      h("span.what", {}, h("small", {}, label), " ", h("b", {}, prompt)),
       tapped,
       next,
-      total && h("span.chips", {}, way(false, say("Total")), way(true, say("Faces"))),
+      total && !tapped.length && h("span.chips", {}, way(false, say("Total")), way(true, say("Faces"))),
     ),
     byTotal
       ? numbers("total", prompt, total, (sum) => give(() => sum))
@@ -90,7 +101,7 @@ export function question(table, { ask, so_far: soFar }) {
       className: value === ask.suggested ? "primary" : "",
     });
   return [
-    h("p.so-far", {}, soFar),
+    h("p.so-far", {}, story(soFar.parts, false)),
     h("p.asked", {}, asked),
     ask.choices
       ? h("div.replies", { role: "group", "aria-label": asked }, ask.choices.map(choice))

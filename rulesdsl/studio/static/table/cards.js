@@ -1,6 +1,6 @@
 // Draws the characters as cards, in their turn order. A tap on one gives them a part in the action.
 
-import { h } from "../dom.js";
+import { h, prose } from "../dom.js";
 import { say } from "../messages.js";
 import { key } from "./widgets.js";
 
@@ -8,8 +8,10 @@ import { key } from "./widgets.js";
 function figures(all) {
   const groups = [...Map.groupBy(all, (each) => each.group)].sort(([one], [other]) => !other - !one);
   const isNamed = groups.filter(([name]) => name).length > 1;
-  const cell = ({ label, text, changed }) =>
-    h(changed ? "span.stat.changed" : "span.stat", { title: label }, h("small", {}, label), " ", h("b", {}, text), " ");
+  const cell = ({ label, text, unhurt, changed }) => {
+    const value = h(unhurt ? "b.hurt" : "b", {}, text, unhurt && h("small", {}, "/", unhurt));
+    return h(changed ? "span.stat.changed" : "span.stat", { title: label }, h("small", {}, label), " ", value, " ");
+  };
   if (!isNamed) return h("span.stats", {}, all.map(cell));
   return groups.map(([name, cells]) => h("span.stats", {}, name && h("small.group", {}, name), cells.map(cell)));
 }
@@ -19,15 +21,15 @@ function card(table, character) {
   const { name, flags, failures } = character;
   const parts = action.roles.filter((role) => [action.inputs[role.name]].flat().includes(name));
   const [acts, isNow] = [action.who.includes(name), party.turns.now === name];
-  const flag = ({ label, description, status }) => [
-    h(status ? "span.flag.status" : "span.flag", { title: description }, label),
+  const flag = ({ label, description, status, marked }) => [
+    h(status ? "span.flag.status" : marked ? "span.flag.marked" : "span.flag", { title: description }, label),
     " ",
   ];
   const face = [
     h("span.name", {}, name),
     " ",
     figures(character.figures),
-    h("span.flags", {}, flags.toSorted((one, other) => other.status - one.status).map(flag)),
+    h("span.flags", {}, flags.toSorted((one, other) => other.status - one.status || other.marked - one.marked).map(flag)),
     failures.map((text) => h("small.failure", {}, text)),
   ];
   const classes = {
@@ -59,13 +61,21 @@ function card(table, character) {
   );
 }
 
+const adder = (table, className) => key("add", () => table.edit(), say("Add a character"), { className });
+
+function nobody(table) {
+  const { sheets, version } = table.party;
+  const kept = !version && h("p.aside", {}, prose(say("The party will be kept in `{file}`.", { file: table.path })));
+  if (sheets[0].name)
+    return h("div.empty", {}, h("p", {}, say("Nobody is at the table yet.")), adder(table, "primary"), kept);
+  const note = say("These rules have no sheets. Roll at once, or add names to take turns.");
+  return h("div.empty", {}, h("p.aside", {}, note), adder(table, ""), kept);
+}
+
 export function cards(table) {
-  const { characters, sheets, turns, log } = table.party;
-  const note = say("These rules keep no characters. Each roll will be listed here.");
-  if (!sheets.length) return !log.length && h("p.empty.aside", {}, note);
-  const add = (className) => key("add", () => table.edit(), say("Add a character"), { className });
-  if (!characters.length) return h("div.empty", {}, h("p", {}, say("Nobody is at the table yet.")), add("primary"));
+  const { characters, turns } = table.party;
+  if (!characters.length) return nobody(table);
   const place = ({ name }) => (turns.order.includes(name) ? turns.order.indexOf(name) : turns.order.length);
   const drawn = characters.toSorted((one, other) => place(one) - place(other)).map((each) => card(table, each));
-  return h("ul.pieces", { "aria-label": say("Characters"), translate: false }, drawn, h("li", {}, add("quiet add")));
+  return h("ul.pieces", { "aria-label": say("Characters"), translate: false }, drawn, h("li", {}, adder(table, "quiet add")));
 }

@@ -18,7 +18,7 @@ export function dock(table) {
     { "data-scroll": `choices ${action.rule?.name}` },
     action.rule ? inputs(table) : rules(table),
   );
-  return [latest(table), sentence(table), choices, complaint, action.isComplete && launch(table)];
+  return [table.undone ? h("p.undone", {}, table.undone) : latest(table), sentence(table), choices, complaint, action.isComplete && launch(table)];
 }
 
 const named = (names) =>
@@ -73,7 +73,11 @@ function rules(table) {
       title: why || rule.description,
     });
   };
-  return h("div.chips.rules", { role: "group", "aria-label": say("Rules") }, action.offered.map(each));
+  const isAside = !action.who.length && action.party.characters.length > 0 && action.offered.length > 0;
+  return [
+    isAside && h("small.or", {}, say("Or choose a rule for nobody in particular:")),
+    h("div.chips.rules", { role: "group", "aria-label": say("Rules") }, action.offered.map(each)),
+  ];
 }
 
 function inputs(table) {
@@ -102,20 +106,19 @@ function inputs(table) {
   return [
     ofKind("options"),
     numbers.length > 1 ? [flags, h("div.numbers", {}, numbers, more)] : h("div.beside", {}, numbers, flags, more),
-    h("p.aside.hint", {}, action.hint || description),
+    h("p.aside.hint", { onclick: ({ target }) => target.classList.toggle("whole") }, action.hint || description),
   ];
 }
 
 export function launch(table) {
-  const { action, prospects } = table;
+  const { action, prospects, first } = table;
   const { rule } = action;
-  const list = prospects?.stale ? [] : (prospects?.list ?? []);
-  const isRefused = list.length > 0 && list.every((each) => each.refusal);
+  const { list, stale } = prospects;
+  const isRefused = !stale && list.length > 0 && list.every((each) => each.refusal);
   const toggle = (name, label, holder, property) =>
     chip(name, holder[property], () => table.choose(() => (holder[property] = !holder[property])), label, {
       className: "chip tick",
     });
-  const due = table.throws && action.who.length <= 1 && list[0]?.due;
   const label = action.ordering
     ? say("Roll the order")
     : rule.scene
@@ -126,14 +129,14 @@ export function launch(table) {
   return h(
     "div.launch",
     {},
-    odds(prospects ?? { list: [], stale: true }),
-    due && keypad(table, due),
+    odds(prospects),
+    first?.due && Object.assign(keypad(table, first.due), { inert: Boolean(first.stale) }),
     h(
       "div.go",
       {},
       rule.rolls && toggle("throws", say("Real dice"), table, "throws"),
       action.isInTurn && toggle("ends", say("Ends turn"), action, "endsTurn"),
-      due
+      first?.due || first?.stale
         ? key("roll", () => table.roll((own) => (own.throws = false)), say("Roll for me"))
         : key("roll", () => table.roll(), label, {
             className: "primary",
@@ -150,6 +153,8 @@ function waiting(table) {
   const { due, place, request } = pending;
   // Only a scene rolls the rest of a handful that was begun.
   const canRest = rule.scene || !Object.hasOwn(request.rolls[place].dice, due.name);
-  const rest = key("rest", () => table.roll((own) => (own.throws = false)), say("Roll for me"));
-  return [keypad(table, due, who.length > 1 && who[place]), canRest && h("div.go", {}, rest)];
+  const name = who.length > 1 && who[place];
+  const label = name ? say("Roll for {name}", { name }) : say("Roll for me");
+  const rest = key("rest", () => table.roll((own) => (own.throws = false)), label);
+  return [name && h("p.asked", {}, name), keypad(table, due), canRest && h("div.go", {}, rest)];
 }

@@ -2,17 +2,45 @@
 
 import { paint } from "../colours.js";
 import { toast } from "../dialogs.js";
-import { fill, h } from "../dom.js";
+import { fill, h, isWordy } from "../dom.js";
 import { plural, say } from "../messages.js";
 import { accountOf } from "../roll.js";
 import { key, panel } from "./widgets.js";
 
-/** With `full`, it is headed by the outcome and what that means. */
-function line(table, { text, roll, outcome, about, rung }, name, full = false) {
+/** What stays together when a line wraps. */
+export const part = (...words) => [h("span.phrase", {}, words), " "];
+
+/** A roll's line, from its parts. */
+export function story([actor, action, dice, result, ...rest], withAction = true) {
+  return [
+    part(h("b", {}, actor), " ", withAction && h("span.faint", {}, action)),
+    part(h("span.faint", {}, dice, dice && result && " → "), h("b", {}, result)),
+    rest.map((each) => part(each)),
+  ];
+}
+
+/** The outcome comes first, then what it means and what it did. */
+function verdict([actor, action, dice, result, ...rest], about) {
+  return [
+    h("span.verdict", {}, h(isWordy(result) ? "b.wordy" : "b", {}, result), " ", about),
+    " ",
+    rest.map((each) => part(each)),
+    h("small.how", {}, part([actor, action].filter(Boolean).join(", ")), part(dice)),
+  ];
+}
+
+function line(table, { text, roll, rung }, name, words) {
+  if (!roll) return h("p.line", {}, text);
   const style = rung && { borderLeftColor: paint(rung.scale, rung.place, rung.count).backgroundColor };
-  const words = [full && outcome && h("span.verdict", {}, h("b", {}, outcome), " ", about), " ", h("span", {}, text)];
-  if (!roll) return h("p.line", {}, words);
   return key(name, () => table.explain(roll), words, { className: "line", style, title: say("Explain this roll") });
+}
+
+/** What several did alike is said once, above them. */
+function linesOf(table, lines, name) {
+  const actions = lines.flatMap(({ parts }) => parts[1] ?? []);
+  const isShared = actions.length > 1 && new Set(actions).size === 1;
+  const drawn = lines.map((each, at) => line(table, each, `${name} ${at}`, story(each.parts, !isShared)));
+  return isShared ? h("div.together", {}, lines[0].roll && h("p.line", {}, actions[0]), drawn) : drawn;
 }
 
 /** The last roll, or each of a group's. On a phone it makes room once the next action is under way. */
@@ -22,7 +50,9 @@ export function latest(table) {
   // The cards themselves show a new turn order.
   if (!lines.some((each) => each.roll) || (lines.length > 1 && lines.some(orders))) return null;
   const { rule, isTouched } = table.action;
-  const drawn = lines.map((each, at) => line(table, each, `latest ${at}`, lines.length === 1));
+  const [{ parts, about }, ...others] = lines;
+  const isAlone = !others.length && parts[3];
+  const drawn = isAlone ? line(table, lines[0], "latest 0", verdict(parts, about)) : linesOf(table, lines, "latest");
   return h(
     rule && isTouched ? "div.latest.past" : "div.latest",
     { "data-scroll": `latest ${table.party.version}` },
@@ -56,11 +86,7 @@ export function log(table) {
   if (!entries.length) return null;
   const entry = ({ round, lines }, at) => [
     round !== (entries[at - 1]?.round ?? 0) && h("li.round-of", {}, round ? titleOf(round) : say("Out of turns")),
-    h(
-      "li",
-      {},
-      lines.map((each, place) => line(table, each, `log ${entries.length - at} ${place}`)),
-    ),
+    h("li", {}, linesOf(table, lines, `log ${entries.length - at}`)),
   ];
   const more = () => Object.assign(table, { wholeLog: true }).load();
   return h(

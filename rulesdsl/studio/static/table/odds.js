@@ -3,8 +3,10 @@
 import { paint } from "../colours.js";
 import { h, prose } from "../dom.js";
 import { captioned, plural, say } from "../messages.js";
+import { part } from "./log.js";
 
 const MOST_NAMED = 8;
+const MOST_FIGURES = 7;
 const LIKELIEST = 3;
 
 /** What can happen, each with its chance and its colour. */
@@ -17,13 +19,13 @@ function parts({ scale, outcomes, points }) {
 const told = (all) => all.map(({ label, percent }) => captioned(label, percent)).join(", ");
 
 function bar(all, withFigures) {
-  const part = ({ label, share, percent, style }) =>
+  const slice = ({ label, share, percent, style }) =>
     h(
       "span",
       { title: captioned(label, percent), style: { ...style, flexGrow: share } },
       withFigures && share > 0.17 && percent,
     );
-  return h("div.stack", { role: "img", "aria-label": told(all) }, all.map(part));
+  return h("div.stack", { role: "img", "aria-label": told(all) }, all.map(slice));
 }
 
 const entry = ({ label, style }, percent) =>
@@ -36,6 +38,7 @@ function columns(all) {
     h(
       "span",
       { title: captioned(label, percent) },
+      h("b", {}, all.length <= MOST_FIGURES && percent),
       h("i", { style: { height: `${(2.2 * share) / top}rem` } }),
       h("small", {}, at % every ? "" : label),
     );
@@ -50,9 +53,9 @@ function caption({ of, points }) {
 
 function alone({ refusal, sure, odds: chart }) {
   if (refusal) return h("p.trouble", {}, prose(refusal));
-  if (!chart) return sure && h("p.sure", {}, sure);
+  if (!chart) return sure?.length > 0 && h("p.sure", {}, sure.map((each) => part(each)));
   const all = parts(chart);
-  if (chart.scale === "number" && all.length > MOST_NAMED) return [columns(all), caption(chart)];
+  if (chart.scale === "number" && all.length > 1) return [columns(all), caption(chart)];
   const isLong = all.length > MOST_NAMED;
   const named = isLong ? all.toSorted((one, other) => other.share - one.share).slice(0, LIKELIEST) : all;
   const rest = isLong && h("li.aside", {}, plural("and {count} more", "and {count} more", all.length - LIKELIEST));
@@ -72,7 +75,7 @@ function alone({ refusal, sure, odds: chart }) {
 function together(list) {
   const row = ({ who, refusal, sure, odds: chart }) => {
     const figure = chart && (chart.scale === "number" ? caption(chart) : bar(parts(chart), true));
-    return [h("span.who", {}, who), figure || h("p.aside", {}, prose(refusal ?? sure ?? ""))];
+    return [h("span.who", {}, who), figure || h("p.aside", {}, refusal ? prose(refusal) : sure?.map((each) => part(each)))];
   };
   const named = list
     .filter(({ odds: chart }) => chart && chart.scale !== "number")

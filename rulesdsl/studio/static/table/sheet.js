@@ -24,14 +24,8 @@ export function editSheet(table, character, copied = null) {
   };
 
   async function send(change, fields) {
-    if (
-      await table.change(
-        change,
-        fields,
-        after((message) => (complaint = message)),
-      )
-    )
-      close();
+    const complain = after((message) => (complaint = message));
+    if (await table.change(change, fields, complain)) close();
   }
 
   function submit() {

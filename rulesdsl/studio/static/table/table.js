@@ -1,8 +1,8 @@
 // The table: the screen on which a party is played, with the rules that are in the editor. It joins its parts.
 
-import { tell, toast } from "../dialogs.js";
+import { tell } from "../dialogs.js";
 import { byId, fill, h, prose } from "../dom.js";
-import { say } from "../messages.js";
+import { plural, say } from "../messages.js";
 import { Lane, Refusal, request } from "../server.js";
 import { Action } from "./action.js";
 import { cards } from "./cards.js";
@@ -14,6 +14,8 @@ import { arrange, turnBar } from "./turns.js";
 import { key, redraw } from "./widgets.js";
 
 const FOLLOW_SECONDS = 2;
+const DOUBLE_MILLISECONDS = 300;
+const DOUBLE_PIXELS = 24;
 
 export class Table {
   /** As the server last gave it, or null. */
@@ -22,16 +24,21 @@ export class Table {
   action = new Action();
   /** The odds of the action, and the question that they answer. */
   prospects = null;
+  /** For real dice, the first that the action will need. */
+  first = null;
+  /** What was just undone. */
+  undone = "";
   /** Whether players throw their own dice. */
   throws = false;
   /** And whether they give each face where a total would do. */
   byFaces = false;
   wholeLog = false;
-  #asked = "";
+  #asked = {};
   #lane = new Lane("prospect");
   #busy = false;
-  /** Whether the last tap rolled, and whether this one only doubles it: it would roll for the next character too. */
-  #rolled = false;
+  /** The last tap, and whether it wrote. */
+  #tap = { wrote: false };
+  /** Whether this one only doubles it. It falls on whatever has come under the finger, such as the next one's roll. */
   #doubled = false;
   /** Counts requests for the party, so that a late answer never replaces a newer one. */
   #requests = 0;
@@ -51,11 +58,18 @@ export class Table {
     Object.assign(this, { documents, open, go, save });
     this.#element.append(...Object.values(this.#parts), this.#news);
     byId("to-table").onclick = () => documents.current && this.show();
-    const tapped = ({ detail }) => ([this.#doubled, this.#rolled] = [this.#rolled && detail > 1, false]);
-    this.#element.addEventListener("click", tapped, { capture: true });
+    addEventListener("click", (event) => this.#tapped(event), { capture: true });
     setInterval(() => this.#follow(), FOLLOW_SECONDS * 1000);
     addEventListener("focus", () => this.#follow());
     addEventListener("keydown", (event) => this.#shortcut(event), { capture: true });
+  }
+
+  /** Not every phone counts taps in `detail`, which is 0 for a key. */
+  #tapped({ detail, timeStamp: at, clientX: x, clientY: y }) {
+    const last = this.#tap;
+    const isClose = at - last.at < DOUBLE_MILLISECONDS && Math.hypot(x - last.x, y - last.y) < DOUBLE_PIXELS;
+    this.#doubled = last.wrote && (detail > 1 || (detail === 1 && isClose));
+    this.#tap = { at, x, y, wrote: false };
   }
 
   get shown() {
@@ -112,7 +126,7 @@ export class Table {
     document.body.classList.toggle("playing", shown);
     this.#keep();
     if (!shown) return this.#lane.drop();
-    this.#asked = "";
+    this.#asked = {};
     this.draw();
   }
 
@@ -148,8 +162,10 @@ export class Table {
     if (now && isStale && number === this.#requests) await this.load();
   }
 
-  #take(party, afresh = false) {
+  /** With the action that comes `next`, if the one in hand is over. */
+  #take(party, next = null) {
     const before = this.party?.problem ? null : this.party;
+    if (!next && before?.version !== party.version) this.undone = "";
     this.party = party;
     if (!party.problem) {
       const changed = (old, now) => old && old.figures.find((it) => it.name === now.name)?.text !== now.text;
@@ -158,7 +174,8 @@ export class Table {
         for (const figure of figures) figure.changed = changed(old, figure);
       }
       const isNewTurn = before?.turns.now !== party.turns.now && !this.action.pending;
-      if (afresh || !before || isNewTurn || !this.action.fits(party)) this.action = Action.usual(party, this.action);
+      if (next) this.action = next;
+      else if (!before || isNewTurn || !this.action.fits(party)) this.action = Action.usual(party, this.action);
       else this.action.party = party;
     }
     this.draw();
@@ -167,15 +184,14 @@ export class Table {
   /** One write at a time: a second tap while the first is on its way does nothing. */
   async #write(call, fields, complain) {
     if (this.#busy) return null;
-    this.#busy = true;
+    this.#busy = this.#tap.wrote = true;
+    this.undone = "";
     this.#element.ariaBusy = "true";
     try {
       const doc = this.documents.current;
       if (!this.party.version && doc.isDraft && !doc.bundled && !(await this.save(doc))) return null;
       this.#requests++;
-      const answer = await this.ask(call, fields, complain);
-      if (answer && !this.party.version) toast(say("The party is kept in `{file}`.", { file: this.path }), 4);
-      return answer;
+      return await this.ask(call, fields, complain);
     } finally {
       this.#busy = false;
       this.#element.ariaBusy = null;
@@ -184,26 +200,26 @@ export class Table {
 
   /** Whether it was made. */
   async change(change, fields = {}, complain = undefined) {
-    const undone = change === "undo" && this.party.log[0].lines[0].text;
+    const undone = change === "undo" && this.party.log[0];
     const party = await this.#write("party_change", { change, version: this.party.version, ...fields }, complain);
     if (!party) return void this.#follow();
-    if (undone) toast(say("Undone: {change}", { change: undone }), 4);
-    else this.#news.textContent = party.log[0]?.lines[0].text ?? "";
-    this.#take(party, ["undo", "next"].includes(change));
+    if (undone) this.undone = undoneText(undone.lines);
+    this.#news.textContent = this.undone || (party.log[0]?.lines[0].text ?? "");
+    const next = change === "next" && Action.usual(party, this.action);
+    this.#take(party, undone ? Action.again(party, this.action, undone) : next);
     return true;
   }
 
   /** Rolls, or goes on with the roll that waits: `reply` changes the request of whoever it waits for. */
   async roll(reply = null) {
     // Two dice may well show the same face.
-    if (this.#doubled && !this.action.pending?.due) return void (this.#doubled = false);
-    this.#rolled = true;
+    if (this.#doubled && !this.action.pending?.due) return;
     const { action } = this;
     const asked = structuredClone(action.pending?.request ?? action.request(this.throws && action.rule.rolls));
     reply?.(asked.rolls[action.pending?.place ?? 0]);
     const answer = await this.#write("party_roll", asked, (message) => (action.complaint = message));
     if (answer?.party) {
-      this.#take(answer.party, true);
+      this.#take(answer.party, Action.usual(answer.party, action));
       this.#news.textContent = answer.party.log[0].lines.map((each) => each.text).join(" ");
       return this.#parts.board.querySelector(".piece.now")?.scrollIntoView({ block: "nearest" });
     }
@@ -232,33 +248,51 @@ export class Table {
     return arrange(this);
   }
 
-  async #askOdds() {
-    const question = this.action.isComplete ? this.#body(this.action.question()) : null;
-    if (JSON.stringify(question) === this.#asked) return;
-    this.#asked = JSON.stringify(question);
-    this.prospects = question && this.prospects && { ...this.prospects, stale: true };
+  /** The last answer stays on the screen meanwhile, so that nothing moves under the finger. */
+  async #askOdds(question) {
+    if (this.#asked.odds === JSON.stringify(question)) return;
+    this.#asked.odds = JSON.stringify(question);
+    this.prospects = question && { list: [], ...this.prospects, stale: true };
     if (!question) return this.#lane.drop();
     const answer = await this.#lane.ask(question);
     if (!answer) return;
     this.prospects = { list: answer.prospects ?? [] };
-    // Only they are drawn again, since someone may be typing in a box above them.
-    redraw(
-      this.#element,
-      () => this.action.isComplete && this.#element.querySelector(".launch")?.replaceWith(launch(this)),
-    );
+    this.#drawLaunch();
+  }
+
+  async #askDice(question) {
+    const asked = JSON.stringify(question);
+    if (this.#asked.dice === asked) return;
+    this.#asked.dice = asked;
+    this.first = question && { ...this.first, stale: true };
+    if (!question) return;
+    // The odds say why a roll is refused.
+    const answer = await this.ask("party_dice", question, () => {});
+    if (this.#asked.dice !== asked) return;
+    this.first = { due: answer?.due };
+    this.#drawLaunch();
+  }
+
+  /** Alone, since someone may be typing in a box above it. */
+  #drawLaunch() {
+    const draw = () => this.prospects && this.#element.querySelector(".launch")?.replaceWith(launch(this));
+    redraw(this.#element, draw);
   }
 
   draw() {
     if (!this.shown || !this.party) return;
     const { bar, board, dock: below } = this.#parts;
-    if (!this.party.problem) this.#askOdds();
+    const { action } = this;
+    const question = !this.party.problem && action.isComplete ? this.#body(action.question()) : null;
+    this.#askDice(question && this.throws && action.rule.rolls && action.who.length <= 1 ? question : null);
+    this.#askOdds(question);
     redraw(this.#element, () => {
       const { party } = this;
       if (!party) return;
       fill(bar, this.#bar());
       below.hidden = Boolean(party.problem);
       if (party.problem) return fill(board, this.#problem());
-      fill(board, turnBar(this), party.warnings.map(remark), cards(this), log(this));
+      fill(board, turnBar(this), cards(this), party.warnings.map(remark), log(this));
       fill(below, dock(this));
     });
   }
@@ -288,6 +322,8 @@ export class Table {
   #shortcut(event) {
     if (!this.shown || this.party?.problem || document.querySelector("dialog")) return;
     const pressed = event.ctrlKey || event.metaKey ? `ctrl+${event.key.toLowerCase()}` : event.key;
+    // A key that is held down would roll for one character after another.
+    if (event.repeat && event.key === "Enter") return event.preventDefault();
     const press = (name) => this.#element.querySelector(`[data-key="${name}"]`)?.click();
     const run = {
       Escape: () => this.choose((action) => action.back()),
@@ -303,3 +339,8 @@ export class Table {
 
 const remark = ({ where, message, hint }) =>
   h("p.trouble", {}, where && h("b", {}, where), " ", prose(message), " ", prose(hint ?? ""));
+
+function undoneText([{ text: change }, ...others]) {
+  if (!others.length) return say("Undone: {change}", { change });
+  return plural("Undone, with {count} more: {change}", "Undone, with {count} more: {change}", others.length, { change });
+}

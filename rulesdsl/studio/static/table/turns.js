@@ -45,36 +45,19 @@ export function arrange(table) {
     redraw(form, draw);
   };
   const row = (name, at) => {
-    const move = (by, sign, label) =>
-      key(
-        `${sign} ${name}`,
-        after(() => names.splice(at + by, 0, ...names.splice(at, 1))),
-        sign,
-        {
-          "aria-label": label,
-          disabled: !names[at + by],
-        },
-      );
+    const move = (by, sign, label) => {
+      const moved = after(() => names.splice(at + by, 0, ...names.splice(at, 1)));
+      return key(`${sign} ${name}`, moved, sign, { "aria-label": label, disabled: !names[at + by] });
+    };
+    const toggle = after(() => out.delete(name) || out.add(name));
+    const give = after(() => ((now = name), out.delete(name)));
+    const label = say("It is the turn of {name}", { name });
+    const marks = { "aria-label": label, title: label, className: name === now ? "chip" : "chip quiet" };
     return h(
       "li",
       {},
-      chip(
-        `in ${name}`,
-        !out.has(name),
-        after(() => out.delete(name) || out.add(name)),
-        name,
-        { className: "chip tick" },
-      ),
-      turns.now &&
-        chip(
-          `now ${name}`,
-          name === now,
-          after(() => ((now = name), out.delete(name))),
-          say("their turn"),
-          {
-            "aria-label": say("It is the turn of {name}", { name }),
-          },
-        ),
+      chip(`in ${name}`, !out.has(name), toggle, name, { className: "chip tick" }),
+      turns.now && chip(`now ${name}`, name === now, give, name === now ? say("their turn") : "◀", marks),
       move(-1, "↑", say("{name} acts sooner", { name })),
       move(1, "↓", say("{name} acts later", { name })),
     );
