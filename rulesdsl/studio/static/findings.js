@@ -10,9 +10,11 @@ const TALLIES = {
   warning: (count) => plural("{count} warning", "{count:,} warnings", count),
 };
 
+export const placeText = ({ file, start }) => `${file}:${start[0]}`;
+
 /** A button that leads to a place, in this file or in a parent. */
 export function placeLink(place, go) {
-  const label = place.here ? say("line {line}", { line: place.start[0] }) : `${place.file}:${place.start[0]}`;
+  const label = place.here ? say("line {line}", { line: place.start[0] }) : placeText(place);
   return h("button.link", { onclick: () => go(place) }, label);
 }
 

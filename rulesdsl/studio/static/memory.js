@@ -28,6 +28,11 @@ async function claimPatiently(name) {
   return claim(name);
 }
 
+const isText = (name) => name.startsWith("text ");
+
+/** The records of all the unsaved texts in a store, whichever tab has them. */
+export const textsIn = async (store) => [...(await store.read())].flatMap(([name, kept]) => (isText(name) ? kept : []));
+
 const choicesName = (doc) => `choices ${doc.bundled} ${doc.path}`;
 
 export class Memory {
@@ -41,7 +46,7 @@ export class Memory {
 
   /** The records of the documents that no other tab has open. */
   async recover() {
-    const names = [...(await this.store.read()).keys()].filter((name) => name.startsWith("text "));
+    const names = [...(await this.store.read()).keys()].filter(isText);
     const claimed = await Promise.all(names.map(claimPatiently));
     this.#kept = await this.store.read();
     this.#texts = new Set(names.filter((name, at) => claimed[at] && this.#kept.has(name)));

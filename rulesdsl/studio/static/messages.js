@@ -1,6 +1,8 @@
 // What the page says to a person: an English template with named values, a literal so that it can be extracted.
 // The translations come inside the page, from `wording.py`. The language is fixed until the page is loaded again.
 
+import { prefer, preferred } from "./preferences.js";
+
 const carried = JSON.parse(document.getElementById("translations")?.textContent ?? '{"catalogues": {"en": {}}}');
 const LANGUAGES = Object.keys(carried.catalogues);
 const LABELS = ["alt", "aria-label", "placeholder", "title"];
@@ -9,32 +11,16 @@ const PLURALS = ["zero", "one", "two", "few", "many", "other"];
 const firstKnown = (codes) => codes.map((code) => code?.split("-")[0]).find((code) => LANGUAGES.includes(code));
 const usual = firstKnown([carried.language, ...navigator.languages, "en"]);
 
-/** The choice of the switch. A browser may deny a page its storage. */
-function chosen() {
-  try {
-    return localStorage.getItem("language");
-  } catch {
-    return null;
-  }
-}
-
-export const language = firstKnown([chosen(), usual]);
+export const language = firstKnown([preferred("language"), usual]);
 const catalogue = new Map(Object.entries(carried.catalogues[language]));
 const pluralRules = new Intl.PluralRules(language);
 const categories = PLURALS.filter((each) => pluralRules.resolvedOptions().pluralCategories.includes(each));
 
-/** `1,234.5`, with Intl's options. */
-export const figure = (number, options = {}) => number.toLocaleString(language, options);
+/** `1,234.5` */
+export const figure = (number) => number.toLocaleString(language);
 
-/** A share from 0 to 1, as `12.50%`. */
-export const percent = (share, digits = 0) =>
-  figure(share, { style: "percent", minimumFractionDigits: digits, maximumFractionDigits: digits });
-
-/** `a, b and c`, or with "or". */
-export const listing = (items, last = "and") =>
-  new Intl.ListFormat(language === "en" ? "en-GB" : language, {
-    type: last === "and" ? "conjunction" : "disjunction",
-  }).format(items);
+/** `a, b and c` */
+export const listing = (items) => new Intl.ListFormat(language === "en" ? "en-GB" : language).format(items);
 
 /** As in Python, `{count:,}` sets thousands apart. */
 const filled = (template, values) =>
@@ -66,8 +52,7 @@ function setUpSwitch(select) {
     select.add(new Option(name[0].toUpperCase() + name.slice(1), code, false, code === language));
   }
   select.onchange = () => {
-    if (select.value === usual) localStorage.removeItem("language");
-    else localStorage.setItem("language", select.value);
+    prefer("language", select.value, usual);
     select.value = language; // The browser may ask before it leaves unsaved text, and be told to stay.
     location.reload();
   };

@@ -3,7 +3,7 @@
 import { paint } from "./colours.js";
 import { choicesOf } from "./controls.js";
 import { h, isWordy, prose, spoken } from "./dom.js";
-import { placeLink } from "./findings.js";
+import { placeLink, placeText } from "./findings.js";
 import { captioned, plural, say } from "./messages.js";
 
 const FATES = {
@@ -22,7 +22,7 @@ function die({ shown, die, fate = "kept", origin = "roll", parts = [] }) {
 }
 
 function line({ label, text, outcome, description, place }, go) {
-  const name = h("button.link", { onclick: () => go(place), title: `${place.file}:${place.start[0]}` }, label);
+  const name = h("button.link", { onclick: () => go(place), title: placeText(place) }, label);
   return h(
     "li",
     { title: description || null },

@@ -152,7 +152,7 @@ export class Keeping {
     const told = say("What you did to `{path}` was never downloaded, and will be lost.", { path });
     if (risked.includes(path) && !(await tell(say("Lose this work?"), told, { lose: say("Lose it") }))) return;
     await this.folder.put({ [path]: this.folder.record.base[path] ?? null });
-    await this.#follow([path]);
+    await this.studio.reopen([path]);
   }
 
   takeDropped(event) {
@@ -196,12 +196,8 @@ export class Keeping {
       if (choice === "both") path = freeName(path, files);
     }
     await this.folder.put({ [path]: data }, true);
-    await this.#follow([path]);
+    await this.studio.reopen([path]);
     return path;
-  }
-
-  async #follow(paths) {
-    await this.studio.reopen(paths);
   }
 
   async #turnTo(paths) {
@@ -238,7 +234,7 @@ export class Keeping {
     const paths = Object.keys(changes);
     await this.folder.put(changes);
     await this.#settle();
-    await this.#follow(paths);
+    await this.studio.reopen(paths);
     const beside = paths.filter((path) => !(path in other.work));
     if (!beside.length) return toast(say("Brought in {files}.", { files: named(paths) }), 6);
     const told = say(

@@ -1,5 +1,6 @@
 // What a user has made in a shared page: the folder's files with the editor's unsaved texts over them.
 
+import { textsIn } from "../memory.js";
 import { say } from "../messages.js";
 import { Store } from "../storage.js";
 import { isVisible, textInBase64 } from "./folder.js";
@@ -13,10 +14,7 @@ export function freeName(name, files) {
 }
 
 /** The records of the documents that the page with this key has left unsaved. */
-export async function keptTexts(key) {
-  const kept = await new Store(key, () => {}).read();
-  return [...kept].filter(([name]) => name.startsWith("text ")).map(([, record]) => record);
-}
+export const keptTexts = (key) => textsIn(new Store(key, () => {}));
 
 /** The `files` in base64 by path, and the `paths` that the unsaved texts have among them, by their documents' ids. */
 export function workIn(record, texts) {
