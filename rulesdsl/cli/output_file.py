@@ -1,4 +1,5 @@
-"""Writes a book or a plot. It may replace an earlier one, but never rules, nor a file that the command read."""
+"""Writes what a command makes. A new rule file replaces nothing. A book or a plot may replace an earlier one, but never
+rules, nor a file that the command read."""
 
 import os
 from collections.abc import Iterable
@@ -10,9 +11,10 @@ from rulesdsl.cli.rule_files import holds_rules
 from rulesdsl.errors import RulesError
 from rulesdsl.files import on_disk
 from rulesdsl.forks import Family
+from rulesdsl.loader import SUFFIXES
 from rulesdsl.messages import Message, say
 from rulesdsl.render.text import safe
-from rulesdsl.saving import write_atomically
+from rulesdsl.saving import record_save, was_saved, write_atomically, writing
 
 
 def check_plot(file: str, families: Iterable[Family | None], party: str | None = None) -> None:
@@ -27,7 +29,7 @@ def check_output(file: str, example: str, families: Iterable[Family | None], par
     """Refuses, before any work is done, to write over rules or over what the command reads: `families` and `party`."""
     read = [party, *(each.path for family in families if family for each in family.lineage())]
     hint = Message("Choose another name, such as `{example}`.", example=example)
-    check_name(file, hint)
+    _check_name(file, hint)
     real = Path(os.path.realpath(on_disk(file)))
     if any(each and _same(file, each) for each in read):
         cause = Message("`{file}` is one of the files being read, and was left as it is.")
@@ -51,6 +53,41 @@ def _same(file: str, other: str | Path) -> bool:
     return False
 
 
-def check_name(file: str, hint: Message) -> None:
+def _check_name(file: str, hint: Message) -> None:
     if not Path(file).name or file.endswith(("/", os.sep)):
         raise RulesError.of("usage", Message("`{file}` is not the name of a file.", file=file), hint)
+
+
+def new_rule_path(file: str) -> Path:
+    """`my_game` stands for `my_game.rules`."""
+    path = Path(file)
+    if os.path.lexists(file):
+        raise already_exists(file)
+    _check_name(file, Message("Give one such as `my_game.rules`."))
+    return path if path.suffix.lower() in SUFFIXES else path.with_name(f"{path.name}.rules")
+
+
+def as_saved(path: Path, text: str) -> str:
+    """A note gets a fence round the rules."""
+    return f"```rules\n{text}```\n" if path.suffix.lower() == ".md" else text
+
+
+def create(path: Path, text: str) -> None:
+    with writing(path := on_disk(path)):
+        with suppress(FileExistsError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            raise already_exists(str(path)) from None
+        try:
+            path.write_bytes(as_saved(path, text).encode(errors="replace"))
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+    record_save(was_saved(path))
+
+
+def already_exists(file: str) -> RulesError:
+    cause = Message("`{file}` already exists, and was left as it is.", file=file)
+    return RulesError.of("file", cause, Message("Choose another name."))

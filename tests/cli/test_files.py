@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rulesdsl.cli.commands.new import create
+from rulesdsl.cli.output_file import create
 from rulesdsl.errors import RulesError
 from tests.cli.calling import HEIST, data, refusal, run, write
 

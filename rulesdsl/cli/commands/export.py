@@ -4,8 +4,7 @@ import os
 from pathlib import Path
 
 from rulesdsl.cli import declare, terminal
-from rulesdsl.cli.commands.new import already_exists
-from rulesdsl.cli.output_file import check_output, write_output
+from rulesdsl.cli.output_file import already_exists, check_output, write_output
 from rulesdsl.errors import RulesError
 from rulesdsl.exporter.export import export_tables
 from rulesdsl.exporter.formats import FORMATS

@@ -6,8 +6,8 @@ from pathlib import Path
 from attrs import evolve
 
 from rulesdsl.cli import declare, terminal
-from rulesdsl.cli.commands.new import create, new_rule_path
 from rulesdsl.cli.languages import asked_language
+from rulesdsl.cli.output_file import create, new_rule_path
 from rulesdsl.cli.rule_files import files_under, matching_paths
 from rulesdsl.errors import RulesError
 from rulesdsl.files import DISK

@@ -1,21 +1,17 @@
 """`rulesdsl new` and `rulesdsl fork` each start a rule file, and never overwrite anything."""
 
-import os
-from contextlib import suppress
 from pathlib import Path
 
 from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.invocation import open_game
-from rulesdsl.cli.output_file import check_name
+from rulesdsl.cli.output_file import as_saved, create, new_rule_path
 from rulesdsl.errors import RulesError
-from rulesdsl.files import on_disk
 from rulesdsl.forks import Family
 from rulesdsl.forks.new_files import new_fork, new_game
 from rulesdsl.loader import SUFFIXES, bundled, compile_family, family_of_text, merge_as_checked, path_from
 from rulesdsl.messages import Message, say
 from rulesdsl.render.shell import path_word, shell_command
 from rulesdsl.render.text import columns
-from rulesdsl.saving import record_save, was_saved, writing
 from rulesdsl.syntax.formatting.printer import quoted
 
 
@@ -51,7 +47,7 @@ def fork_command(rules: str, file: str) -> None:
     path = new_rule_path(file)
     text = new_fork(parent, path.stem, _parent_name(parent, path), merge_as_checked)
     # Compiled before it is saved: one more fork may pass the depth limit, and some paths can't be quoted.
-    compile_family(family_of_text(_as_saved(path, text), str(path)))
+    compile_family(family_of_text(as_saved(path, text), str(path)))
     create(path, text)
     _announce(
         path, (["diff", path_word(rules)], say("shows what your changes do")), (["lint"], say("finds their holes"))
@@ -69,36 +65,6 @@ def _parent_name(parent: Family, child: Path) -> str:
     return quoted(path_from(child.parent, parent.path))
 
 
-def new_rule_path(file: str) -> Path:
-    """`my_game` stands for `my_game.rules`."""
-    path = Path(file)
-    if os.path.lexists(file):
-        raise already_exists(file)
-    check_name(file, Message("Give one such as `my_game.rules`."))
-    return path if path.suffix.lower() in SUFFIXES else path.with_name(f"{path.name}.rules")
-
-
-def _as_saved(path: Path, text: str) -> str:
-    """A note gets a fence round the rules."""
-    return f"```rules\n{text}```\n" if path.suffix.lower() == ".md" else text
-
-
-def create(path: Path, text: str) -> None:
-    with writing(path := on_disk(path)):
-        with suppress(FileExistsError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            raise already_exists(str(path)) from None
-        try:
-            path.write_bytes(_as_saved(path, text).encode(errors="replace"))
-        except BaseException:
-            path.unlink(missing_ok=True)
-            raise
-    record_save(was_saved(path))
-
-
 def _announce(path: Path, *steps: tuple[list[str], str]) -> None:
     """Says that the file is there, and which commands to try on it."""
     pen, name = terminal.pen(), path_word(str(path))
@@ -108,8 +74,3 @@ def _announce(path: Path, *steps: tuple[list[str], str]) -> None:
     ]
     terminal.write(say("Wrote {file}. Open it in any text editor, and try:", file=pen(str(path), "bold")))
     terminal.write("\n".join(columns(rows, widest=70)))
-
-
-def already_exists(file: str) -> RulesError:
-    cause = Message("`{file}` already exists, and was left as it is.", file=file)
-    return RulesError.of("file", cause, Message("Choose another name."))
