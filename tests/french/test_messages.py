@@ -232,8 +232,8 @@ def test_the_manual_has_every_word():
     ("line", "hint"),
     [
         ("a : -1 dé si b", "as in `descend de 1`, or write dice, as in `1d6`"),
-        ("a : au moins 2 dés", "Write the number alone"),
-        ("résultat 1\n    a : descend de 1 cran", "Write the number alone"),
+        ("a : au moins 2 dés", "Write `au moins 2`"),
+        ("résultat 1\n    a : descend de 1 cran", "Write `descend de 1`"),
         ("entrée c : oui ou non", "oui/non`"),
         ("entrée c : oui, non, peut_être", "Declare `choix"),
     ],
