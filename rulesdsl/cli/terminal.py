@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 PROGRESS_DELAY_SECONDS = 1.0
 _ASCII = dict(zip("█▉▊▋▌▍▎▏│┌─…“”‘’«»–‒—−×\u00a0\u202f\ufffd", '####:::.|,-~""\'\'""----*  ?', strict=True))
 _ASCII |= {"→": "->", "…": "...", "±": "+/-", "≤": "<=", "≥": ">=", "≠": "!=", "\ufe0f": "", "\u200d": ""}
+_ASCII |= {"œ": "oe", "Œ": "OE", "æ": "ae", "Æ": "AE"}
 _json_in_ascii = False
 """Where the system has another encoding, a program that reads a pipe may assume that one. ASCII suits both."""
 

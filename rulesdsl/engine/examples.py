@@ -10,11 +10,11 @@ from rulesdsl.engine.odds import JointQuery
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.rollers import Faces
 from rulesdsl.engine.sweep.axes import grid
-from rulesdsl.engine.values import plain, written
+from rulesdsl.engine.values import plain, quoted_inputs, quoted_value
 from rulesdsl.errors import Diagnostic, Related, RulesError
 from rulesdsl.language.comparisons import COMPARISONS
 from rulesdsl.limits import Budget, OverBudget
-from rulesdsl.messages import Message
+from rulesdsl.messages import Message, separated
 from rulesdsl.model import Example, Node, Rule
 from rulesdsl.model.nodes import Compare
 from rulesdsl.model.rules import Expectation
@@ -51,13 +51,13 @@ def _unmet(game: Game, rule: Rule, example: Example, expectation: Expectation, f
         chance = Fraction(sum(weight for key, weight in table.items() if key[0]), sum(table.values()))
         if _holds(expectation, chance):
             continue
-        varied = [f"{n}={written(v)}" for n, v in situation.shown(False).items() if len(example.inputs.get(n, ())) > 1]
+        varied = {name: value for name, value in situation.shown(False).items() if example.inputs.get(name, ())[1:]}
         if expectation.operator:
             cause = Message("The chance is {chance}.", chance=_chance_text(chance))
         else:
             cause = _failing(chance, shown, table)
         if varied:
-            cause = Message("With `{inputs}`, {cause:lower}", inputs=" ".join(varied), cause=cause)
+            cause = Message("With `{inputs}`, {cause:lower}", inputs=quoted_inputs(varied), cause=cause)
         hint = Message("Mend the rule, or the example if the rule is right.")
         return Diagnostic("example", cause, expectation.span, hint)
     if refusal and not tried:
@@ -87,14 +87,14 @@ def _failing(chance: Fraction, shown: list[Node], table: Table) -> Message:
     if not shown:
         sometimes = Message("This fails with a chance of {fails}.", fails=fails)
         return sometimes if chance else Message("This does not hold.")
-    seen = [written(plain(key[1], shown[0].type)) for key in sorted(table) if not key[0]]
+    seen = [quoted_value(plain(key[1], shown[0].type)) for key in sorted(table) if not key[0]]
     if chance:
         cause = Message("This fails with a chance of {fails}: `{side}` can be {values}.", fails=fails)
     elif len(seen) > 1:
         cause = Message("This does not hold: `{side}` can be {values}.")
     else:
         cause = Message("This does not hold: `{side}` is {values}.")
-    return cause.given(side=shown[0].span.text, values=", ".join(seen[:5]) + "…" * (len(seen) > 5))
+    return cause.given(side=shown[0].span.text, values=separated(seen[:5], around="{}…" if seen[5:] else "{}"))
 
 
 def _chance_text(chance: Fraction) -> Message:

@@ -9,7 +9,7 @@ from rulesdsl.engine.failures import allowed
 from rulesdsl.engine.resolver import Game, Resolver
 from rulesdsl.engine.rollers import Faces, Roller
 from rulesdsl.engine.totals import Lone, refusal
-from rulesdsl.engine.values import NOBODY, Shown, in_english, plain, written
+from rulesdsl.engine.values import NOBODY, Shown, in_english, plain, quoted_name, written
 from rulesdsl.errors import RulesError
 from rulesdsl.limits import LIST_SIZE
 from rulesdsl.messages import NOTHING, Message, listing, suggest
@@ -271,12 +271,13 @@ class Situation:
             key = "result" if key not in rolling and in_english(key) == "result" else key
             if (declared := rolling.get(key)) is None:
                 some = Message("The values that roll dice are: {names}.")
-                hint = suggest(str(name), rolling.values(), some, Message("There are no values that roll dice."))
+                known = (str(quoted_name(each)) for each in rolling.values())
+                hint = suggest(str(name), known, some, Message("There are no values that roll dice."))
                 cause = Message("The rule `{rule}` rolls no dice named `{name}`.", rule=self.rule.name, name=str(name))
                 raise _usage(cause, hint)
             if declared in faces:
                 hint = Message("Give all its faces at once.")
-                raise _usage(Message("Dice are given twice for `{name}`.", name=declared), hint)
+                raise _usage(Message("Dice are given twice for `{name}`.", name=quoted_name(declared)), hint)
             if isinstance(given, str):
                 given = _FACE_BREAK.split(given.strip()) if given.strip() else []
             faces[declared] = [_face(face) for face in (given if isinstance(given, Sequence) else [given])]

@@ -17,7 +17,7 @@ from typing import Any
 
 from rulesdsl.engine import failures
 from rulesdsl.engine.totals import Lone, Summed, Throw
-from rulesdsl.engine.values import in_english
+from rulesdsl.engine.values import in_english, quoted_name
 from rulesdsl.errors import RulesError, Span
 from rulesdsl.limits import Limits
 from rulesdsl.messages import NOTHING, Message, Plural, listing
@@ -255,7 +255,7 @@ class ScriptedRoller(Roller):
                 "`{name}` rolls {dice} here, but {count} was given.",
                 "`{name}` rolls {dice} here, but {count} were given.",
                 len(given),
-            ).given(name=self.name, dice=Plural("{count:,} die", "{count:,} dice", self.used))
+            ).given(name=quoted_name(self.name), dice=Plural("{count:,} die", "{count:,} dice", self.used))
             hint = Message("Give {faces}, or check the inputs.", faces=_faces(self.used))
             raise RulesError.of("usage", cause, hint if self.used else Message("Leave it out, or check the inputs."))
 
@@ -318,14 +318,16 @@ class ScriptedRoller(Roller):
 
     def _too_few(self, needed: int, hint: Message) -> RulesError:
         if self.name in self.totals:
-            cause = Message("`{name}` rolls other dice after its first ones, so one total won't do.", name=self.name)
+            cause = Message(
+                "`{name}` rolls other dice after its first ones, so one total won't do.", name=quoted_name(self.name)
+            )
             return RulesError.of("usage", cause, Message("Give each face, in the order in which the dice are rolled."))
         cause = Plural(
             "`{name}` needs at least {faces}, but {count} was given.",
             "`{name}` needs at least {faces}, but {count} were given.",
             len(self.given[self.name]),
         )
-        return RulesError.of("usage", cause.given(name=self.name, faces=_faces(needed)), hint)
+        return RulesError.of("usage", cause.given(name=quoted_name(self.name), faces=_faces(needed)), hint)
 
 
 def _face(shown: int | str, die: Die, name: str, deck: Deck | None = None, also: Message = NOTHING) -> int:
@@ -347,12 +349,12 @@ def _face(shown: int | str, die: Die, name: str, deck: Deck | None = None, also:
         hint = Message("Its faces go from {low} to {high}.", low=die.faces[0], high=die.top)
     else:
         hint = Message("Its faces are {faces}.", faces=faces)
-    raise RulesError.of("usage", cause.given(face=shown, name=name, die=die.name), hint + also)
+    raise RulesError.of("usage", cause.given(face=shown, name=quoted_name(name), die=die.name), hint + also)
 
 
 def _drawn_already(deck: Deck, back: int, name: str) -> RulesError:
     cause = Message("`{face}` was given for `{name}`, but the deck `{deck}` has no such card left.")
-    cause = cause.given(face=deck.backs.shown(back), name=name, deck=deck.name)
+    cause = cause.given(face=deck.backs.shown(back), name=quoted_name(name), deck=deck.name)
     return RulesError.of("usage", cause, Message("No card is drawn twice. Give another one."))
 
 

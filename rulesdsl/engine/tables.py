@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import islice
 
 from rulesdsl.engine.failures import Failure
-from rulesdsl.engine.values import plain, written
+from rulesdsl.engine.values import Shown, plain, quoted_value, written
 from rulesdsl.errors import Diagnostic, Related
-from rulesdsl.messages import BuiltinWord, Message, code
+from rulesdsl.messages import BuiltinWord, Message, code, separated
 from rulesdsl.model import Node, Stretch
 from rulesdsl.model.nodes import Lookup
 
@@ -134,26 +134,29 @@ class Finder:
         segment = bisect_right(starts, values[0])
         return starts[segment - 1] if segment else None, starts[segment] - 1 if segment < len(starts) else None
 
-    def named(self, values: Sequence[int]) -> list[str]:
-        return [written(plain(value, subject.type)) for value, subject in zip(values, self.subjects, strict=True)]
+    def _plain(self, values: Sequence[int]) -> list[Shown]:
+        return [plain(value, subject.type) for value, subject in zip(values, self.subjects, strict=True)]
+
+    def named(self, values: Sequence[int], around: str = "({})") -> Message:
+        """`5`, or `(5, true)`."""
+        return separated(map(quoted_value, self._plain(values)), around=around if values[1:] else "{}")
 
     def cells(self, values: Sequence[int]) -> Message:
         """Of a row for the gap in which these values lie."""
         if run := self.gap_at(values):
             return code(stretch_text(*run))
-        named = zip(self.named(values), self.subjects, strict=True)
+        named = zip(map(written, self._plain(values)), self.subjects, strict=True)
         cells = {f"cell{at}": BuiltinWord(text) if it.type == "flag" else text for at, (text, it) in enumerate(named)}
         return code(" | ".join(f"{{{name}}}" for name in cells), **cells)
 
     def _gap(self, values: Sequence[int]) -> Failure:
-        run, named = self.gap_at(values), self.named(values)
-        shown = named[0] if len(named) == 1 else f"({', '.join(named)})"
+        run, shown = self.gap_at(values), self.named(values)
         cause = Message("The table `{name}` has no row for {values}.", name=self.table.name, values=shown)
         hint = Message("Add a row such as `| {cells} | … |`, widen a row, or end the table with `| otherwise | … |`.")
         return Failure(Diagnostic("table-gap", cause, self.span, hint.given(cells=self.cells(values)), part=run))
 
     def _overlap(self, values: Sequence[int], rows: tuple[int, ...]) -> Failure:
-        named, part = ", ".join(self.named(values)), self._part(values, rows)
+        named, part = self.named(values, around="{}"), self._part(values, rows)
         cause = Message("The table `{name}` has more than one row for {values}.", name=self.table.name, values=named)
         hint = Message("Rows have no priority: narrow one. To let a case outrank another, use a `become` line instead.")
         label = Message("this row takes {values}", values=named)

@@ -11,6 +11,7 @@ from attrs import frozen
 
 from rulesdsl.engine.gathering import by_kind, handful_text
 from rulesdsl.engine.operations import move_of
+from rulesdsl.engine.values import quoted_name
 from rulesdsl.errors import RulesError
 from rulesdsl.language.moves import Move
 from rulesdsl.limits import Budget, Limits, OverBudget
@@ -108,7 +109,7 @@ class Throw(NamedTuple):
         else:
             hint = Message("Give each face, or the total of the dice alone, from {low} to {high}.")
             hint = hint.given(low=totals[0], high=totals[-1])
-        raise RulesError.of("usage", cause.given(total=total, name=name, dice=dice), hint)
+        raise RulesError.of("usage", cause.given(total=total, name=quoted_name(name), dice=dice), hint)
 
 
 class Totals(NamedTuple):

@@ -1,8 +1,10 @@
 """Values as slots hold them, to values as users see them, and back."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from rulesdsl.language.keywords import KEYWORDS
+from rulesdsl.messages import Message, separated, verbatim
 from rulesdsl.model import Characters, Options, Plain, Type
 from rulesdsl.model.naming import shown_name
 from rulesdsl.words import fold
@@ -31,6 +33,23 @@ def written(value: Shown | None) -> str:
     if isinstance(value, list):
         return ",".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def quoted_value(value: Shown | None) -> Message:
+    """As `written`, for a message: a flag is in the language that is spoken, which can be typed too."""
+    if isinstance(value, bool):
+        return Message("true") if value else Message("false")
+    return verbatim(written(value))
+
+
+def quoted_name(name: str) -> Message:
+    """Of dice that are given. Those of the result go by its keyword, which can be typed in either language."""
+    return Message("result") if name == "result" else verbatim(name)
+
+
+def quoted_inputs(inputs: Mapping[str, Shown]) -> Message:
+    """`skill=2 helped=true`"""
+    return separated((separated([name, quoted_value(value)], "=") for name, value in inputs.items()), " ")
 
 
 def as_typed(value: Shown) -> Plain:

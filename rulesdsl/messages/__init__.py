@@ -16,6 +16,7 @@ from rulesdsl.messages.message import (
     english,
     listing,
     say,
+    separated,
     suggest,
     verbatim,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "language",
     "listing",
     "say",
+    "separated",
     "speaking",
     "suggest",
     "verbatim",

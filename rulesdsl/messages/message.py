@@ -155,6 +155,12 @@ def english(message: Message) -> str:
         return str(message)
 
 
+def separated(parts: Iterable[str | Message], mark: str = ", ", around: str = "{}") -> Message:
+    """`a, b, c`, or `(a, b, c)` with `around="({})"`."""
+    places = {f"item{place}": part for place, part in enumerate(parts)}
+    return _Verbatim(around.format(mark.join(f"{{{place}}}" for place in places)), **places)
+
+
 def listing(items: Iterable[str | Message], last: Literal["and", "or"] = "and", most: int = 20) -> Message:
     """`a`, `b` and `c`, cut short past `most` items. Names and `code` are put between backticks."""
     parts = [_Verbatim("`{text}`", text=item) if isinstance(item, str | _RuleText) else item for item in items]
@@ -162,10 +168,8 @@ def listing(items: Iterable[str | Message], last: Literal["and", "or"] = "and", 
         parts[most:] = [Message("{count} more", count=len(parts) - most)]
     if len(parts) < 2:
         return parts[0] if parts else NOTHING
-    places = {f"item{place}": part for place, part in enumerate(parts[:-1])}
-    others = _Verbatim(", ".join(f"{{{place}}}" for place in places), **places)
     pair = Message("{others} and {last}") if last == "and" else Message("{others} or {last}")
-    return pair.given(others=others, last=parts[-1])
+    return pair.given(others=separated(parts[:-1]), last=parts[-1])
 
 
 def suggest(name: str, known: Iterable[str], some: Message, none: Message = NOTHING) -> Message:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from rulesdsl.engine.inputs import Character, held, name_key, number_in
-from rulesdsl.engine.values import plain, written
+from rulesdsl.engine.values import plain, quoted_value
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import NOTHING, Message, say
 from rulesdsl.model import Plain, Value
@@ -186,7 +186,7 @@ def _assigned(known: SheetFields, character: Character, assignments: Sequence[st
         if found["sign"]:
             amount, now = number_in(found["value"]), character.fields[field.name]
             if amount is None or not (field.bounds or is_ladder(field.type)):
-                hint = Message("Write `{field}=…` instead. It is now `{now}`.", field=field.name, now=written(now))
+                hint = Message("Write `{field}=…` instead. It is now `{now}`.", field=field.name, now=quoted_value(now))
                 cause = Message("`{sign}=` takes a whole number, on a number field or a ladder.", sign=found["sign"])
                 raise RulesError.of("usage", cause, hint)
             value = moved = held(field, now) + (amount if found["sign"] == "+" else -amount)

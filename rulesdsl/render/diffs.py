@@ -210,12 +210,13 @@ def _rows(shifts: Shifts) -> Iterator[tuple[str, Fraction, Fraction]]:
         olds, news = map(chart.chances, chart.cases)
         yield from zip([each.label for each in chart.outcomes], olds, news, strict=True)
         return
-    absent = str(_ABSENT.get(shifts.subject.kind, Message("(none)")))
     for value, old, new in shifts.for_people:
-        yield absent if value is None else shift_label(shifts, value), old, new
+        yield shift_label(shifts, value), old, new
 
 
-def shift_label(shifts: Shifts, value: Plain, label: Labeller = value_text) -> str:
+def shift_label(shifts: Shifts, value: Plain | None, label: Labeller = value_text) -> str:
+    if value is None:
+        return str(_ABSENT.get(shifts.subject.kind, Message("(none)")))
     return say("asked") if shifts.subject.kind == "ask" else label(value, shifts.type)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulesdsl.engine.sheets import Order, SheetChange, SheetState, Turn
-from rulesdsl.messages import Message, Plural, captioned, english, say
+from rulesdsl.messages import Message, Plural, captioned, say
 from rulesdsl.model import Value
 from rulesdsl.model.naming import about, label, shown_name
 from rulesdsl.model.sheets import is_status
@@ -156,5 +156,5 @@ def order_data(ruleset: str, order: Order) -> dict[str, Any]:
             key: each for key, each in roll.items() if key in {"seed", "dice", "totals", "values", "notes"}
         }
         turns.append({"name": turn.name, "result": turn.trace.result, "keys": turn.keys, **kept})
-    refused = [{"name": name, "message": english(message)} for name, message in order.refused]
+    refused = [{"name": name, "message": str(message)} for name, message in order.refused]
     return {"ruleset": ruleset, "rule": order.rule.name, "seed": order.seed, "order": turns, "refused": refused}

@@ -154,6 +154,7 @@ def test_a_chart_has_french_figures():
     run("odds 3d6 --plot a.svg --lang fr")
     words = " ".join(re.findall(">([^<]+)<", Path("a.svg").read_text(encoding="utf-8")))
     assert "10,50" in words
+    assert "pour le résultat" in words
     assert "75\u00a0%" in words
     assert not re.search(r"\d\.\d|\d%|\S: ", words)
 
@@ -178,6 +179,46 @@ def test_a_printed_command_is_the_same_in_french():
 def test_advice_is_french_where_no_file_asks_for_english(line, advice):
     write("empty.rules", "\n")
     assert advice in run(f"{line} --lang fr", code=2).stderr
+
+
+FLAGS = """\
+sheet hero
+  field f: flag
+rule a
+  input f: flag
+  table t on f, d2 = 1
+    | true | true | 1 |
+    | false | any | 2 |
+  result t
+rule b
+  input f: flag
+  result f
+example "e"
+  roll b with f = any
+  expect result = false
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("lint a.rules", "(vrai, faux)"),
+        ("odds a.rules f=any", "(vrai, faux). Cela se produit avec `f=vrai`"),
+        ("test a.rules", "`f=vrai`, c'est faux\u00a0: `result` vaut vrai."),
+        ("party a.toml add Ana --rules a.rules f+=1", "`faux`"),
+        ("roll 2d6 --dice 1,2,3", "`résultat` lance"),
+        ("roll 2d6 --dice x=1", "`résultat`."),
+        ("odds 2d6 --dice 9", "le jet «\u00a0résultat\u00a0» totalise 9"),
+        ("odds 2d6 --dice 6,3", "le jet «\u00a0résultat\u00a0» donne 6,3"),
+    ],
+)
+def test_flags_and_the_result_are_french_in_messages(line, said):
+    write("a.rules", FLAGS)
+    assert said in run(f"{line} --lang fr", code=None).output
+
+
+def test_a_console_without_ligatures_gets_both_letters():
+    assert "cœur".encode("cp850", "rulesdsl.ascii") == b"coeur"
 
 
 @pytest.mark.parametrize("target", ["62,5%", "62,5 %", "62,5\u00a0%", "62,5\u202f%", "0,625"])

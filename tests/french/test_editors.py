@@ -90,10 +90,16 @@ def test_what_stands_beside_a_word():
         ("    l : +1 sa^uf si vrai", "sauf si résultat est Critique"),
         ("    l : a^u moins 1", "au moins 1"),
         ("  réserve x = 2d6\n    l : ga^rde le pire", "garde les 2"),
+        ("règle b d'apr^ès garde", "d'après"),
+        ("scène s\n  jusqu'^à vrai", "jusqu'à héros"),
     ],
 )
 def test_hover(line, shown):
     assert shown in hover_text(definition_at(*at_cursor(GAME + line)))
+
+
+def test_a_die_is_not_taken_for_the_start_of_a_keyword():
+    assert definition_at(*at_cursor(GAME + "  soit x = ^d(4)")) is None
 
 
 def test_formatting_keeps_the_language():

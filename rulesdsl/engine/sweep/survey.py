@@ -14,7 +14,7 @@ from rulesdsl.engine.lengths import has_length
 from rulesdsl.engine.odds import Impossible, Odds, OddsQuery, odds_query
 from rulesdsl.engine.rollers import Faces
 from rulesdsl.engine.sweep.axes import Axes, grid, size
-from rulesdsl.engine.values import Shown, written
+from rulesdsl.engine.values import Shown, quoted_inputs
 from rulesdsl.errors import RulesError
 from rulesdsl.limits import Budget, OverBudget, Watch
 from rulesdsl.messages import NOTHING, Message
@@ -167,7 +167,7 @@ def with_remarks(found: Survey, situation: Situation) -> Survey:
     if not (worst := varied and often_cut_short(list(map(situation.given, varied)), found.dice)):
         return found
     place, cut = worst
-    point = " ".join(f"{name}={written(value)}" for name, value in varied[place].items())
+    point = quoted_inputs(varied[place])
     where = Message("This happens with `{point}`.", point=point) if point else NOTHING
     return found._replace(remarks=(cut.cause + where + cut.fix,))
 
@@ -187,5 +187,5 @@ def _at_point(error: RulesError, situation: Situation, varied: Mapping[str, Any]
     if not varied:
         return error
     first, inputs = error.diagnostics[0], situation.given(varied).shown()
-    point = " ".join(f"{name}={written(inputs[name])}" for name in varied)
+    point = quoted_inputs({name: inputs[name] for name in varied})
     return type(error)(evolve(first, cause=first.cause + Message("This happens with `{point}`.", point=point)))

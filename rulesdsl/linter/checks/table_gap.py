@@ -25,7 +25,7 @@ from rulesdsl.linter.checks.undecided import undecided
 from rulesdsl.linter.prover.counterexamples import counterexamples, finding
 from rulesdsl.linter.prover.min_plus import ChoicePath
 from rulesdsl.linter.prover.reachability import Found, Prover
-from rulesdsl.messages import NOTHING, Message, code
+from rulesdsl.messages import NOTHING, Message, code, separated
 from rulesdsl.model import Node, Rule, Stretch, Value
 from rulesdsl.model.analysis import dice_written
 
@@ -135,9 +135,8 @@ def _gap_message(finder: Finder, failure: Failure, occurring: list[tuple[int, ..
         message = Message("The table `{table}` has no row for {values}, nor for {others}, or {count} more.")
     elif others:
         message = Message("The table `{table}` has no row for {values}, nor for {others}.")
-    cells = map(finder.named, (failure.values, *others[:_MOST_LISTED]))
-    first, *listed = (f"({', '.join(each)})" if each[1:] else each[0] for each in cells)
-    return message.given(values=first, others=", ".join(listed), count=len(others) - _MOST_LISTED)
+    first, *listed = map(finder.named, (failure.values, *others[:_MOST_LISTED]))
+    return message.given(values=first, others=separated(listed), count=len(others) - _MOST_LISTED)
 
 
 def _chances(prover: Prover, finder: Finder, inputs: Sequence[Any]) -> dict[Hashable, Fraction]:

@@ -87,12 +87,18 @@ def _declared(index: SymbolIndex, cursor: Cursor) -> Symbol | None:
 def _words(cursor: Cursor, key: str, phrase: str) -> list[Symbol]:
     """The keywords that are spelled so. A French one may also be told by its first word, or be in the plural."""
     language = cursor.word.source.language
+    line = cursor.word.source.lines[cursor.word.line - 1]
+    for elided in re.finditer(r"\b\w+['’]\w+", line):
+        if elided.start() < cursor.word.column <= elided.end():
+            key = fold(elided[0]).replace("’", "'")
     is_call = cursor.following == "(" and language is not ENGLISH
     words = [(each.name, spelled(each)) for each in keywords(*WORDS) + functions(in_example=True) * is_call]
     exact = [each for _, each in words if fold(each.name) in (key, phrase)]
     if exact or language is ENGLISH:
         return exact
-    return [each for name, each in words if key == re.split(r"\W", fold(each.name))[0] or name == language.english(key)]
+    return [
+        each for name, each in words if key == re.split("[ /]", fold(each.name))[0] or name == language.english(key)
+    ]
 
 
 def _used(index: SymbolIndex, cursor: Cursor) -> Symbol | None:

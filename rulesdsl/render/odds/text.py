@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 from rulesdsl.engine.odds import Odds
 from rulesdsl.engine.sweep.survey import Point, Survey
-from rulesdsl.engine.values import written
+from rulesdsl.engine.totals import Lone
+from rulesdsl.engine.values import quoted_name, written
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import Message, Plural, captioned, say
 from rulesdsl.render.odds import figures
@@ -96,10 +97,13 @@ def footnotes(survey: Survey, chances: bool = True) -> Iterator[Message]:
 
 def with_conditions(title: str, survey: Survey, pen: Pen = PLAIN, name_text: Callable[[str], str] = str) -> str:
     """The title, with what the odds take as known: real dice, and the condition of `--given`."""
-    known = [
-        say("{name} shows {faces}", name=survey.names.of(name, name_text), faces=written(list(faces)) or say("no dice"))
-        for name, faces in survey.dice.items()
-    ]
+    known = []
+    for declared, faces in survey.dice.items():
+        name = survey.names.of(declared, lambda text: name_text(str(quoted_name(text))))
+        if isinstance(faces, Lone) and not faces.refusal:
+            known.append(say("the roll of {name} totals {total}", name=name, total=faces.number))
+        else:
+            known.append(say("{name} shows {faces}", name=name, faces=written(list(faces)) or say("no dice")))
     known += [survey.given] if survey.given else []
     return say("{title}, given that {known}", title=title, known=pen(all_of(known))) if known else title
 

@@ -5,6 +5,7 @@ from math import ceil, floor
 from rulesdsl.messages import figure, say
 from rulesdsl.render.odds.chart import Case, Chart
 from rulesdsl.render.odds.figures import round_step
+from rulesdsl.syntax.formatting.retelling import retold
 
 PERCENTS = (0, 25, 50, 75, 100)
 
@@ -26,16 +27,21 @@ def band_legend() -> list[str]:
     return [say("Mean"), say("At least 9 rolls in 10")]
 
 
+def _is_result(chart: Chart) -> bool:
+    """One that has no name for players, and so goes by its keyword."""
+    return chart.subject == retold("result")
+
+
 def subject_title(chart: Chart) -> str:
-    return say("Result") if chart.subject == "result" else chart.subject
+    return say("Result") if _is_result(chart) else chart.subject
 
 
 def subject_phrase(chart: Chart) -> str:
-    return say("the result") if chart.subject == "result" else chart.subject
+    return say("the result") if _is_result(chart) else chart.subject
 
 
 def chance_title(chart: Chart) -> str:
-    if chart.subject == "result":
+    if _is_result(chart):
         return say("Chance of each result")
     return say("Chance of each value of {subject}", subject=chart.subject)
 

@@ -220,9 +220,7 @@ def _contrasted(subject: str, pairs: Sequence[tuple[Comparison, Shifts]], names:
         problems = comparison.old_problem, comparison.new_problem
         for weights, problem, label in zip(old_and_new(each, key), problems, (say("old"), say("new")), strict=True):
             cases.append(Case(NO_ODDS if problem else weights, problem, label, group))
-    texts = {
-        key(value): say("(none)") if value is None else shift_label(pairs[0][1], value, _label) for value in values
-    }
+    texts = {key(value): shift_label(pairs[0][1], value, _label) for value in values}
     # Outcomes that only the old ladder has come last.
     ordered = dict.fromkeys([] if len(kinds) > 1 else figures.in_order(texts, type_)) | texts
     outcomes = [Outcome(texts[value], [value]) for value in ordered]

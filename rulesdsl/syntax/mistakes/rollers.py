@@ -55,7 +55,7 @@ def foreign_notation(line: BadLine) -> Diagnostic | None:
     """What is left when no roller reads the whole expression."""
     token, before, after = line.token, line.at(-1), line.at(1)
     if re.match(r"(?i)[/!](r|roll|gr|gmroll|br|sr)\s+\S", line.span(0, len(line.tokens)).text[:200]):
-        return line.error(Message("`{word}` is a chat command."), Message("Leave it out."), line.span(0, 1), "")
+        return line.error(Message("`{word}` is a chat command."), Message("Keep only the dice."), line.span(0, 1), "")
     if token.kind == "[" == after.kind:
         hint = Message("Write the dice alone, or group with `( )`.")
         return line.error(Message("`[[ ]]` is an inline roll of a virtual tabletop."), hint)
