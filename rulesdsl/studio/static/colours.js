@@ -38,3 +38,6 @@ export function paint(scale, place, count) {
   const light = 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18;
   return { backgroundColor: `rgb(${colour.join(" ")})`, color: light ? "#000" : "#fff" };
 }
+
+/** The style of a box whose edge has the colour of a roll's outcome. */
+export const edgeOf = ({ scale, place, count }) => ({ borderLeftColor: paint(scale, place, count).backgroundColor });

@@ -77,7 +77,7 @@ async function attempt(title, action) {
     await action();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (![0, 401].includes(error.status)) await tell(title, error.message);
+    if (!error.isInBanner) await tell(title, error.message);
   }
 }
 

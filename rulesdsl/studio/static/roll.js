@@ -1,6 +1,6 @@
 // Draws the explanation of a roll, and the question that it may have stopped at.
 
-import { paint } from "./colours.js";
+import { edgeOf } from "./colours.js";
 import { choicesOf } from "./controls.js";
 import { h, isWordy, prose, spoken } from "./dom.js";
 import { placeLink, placeText } from "./findings.js";
@@ -123,7 +123,7 @@ function question(ask, answer) {
 }
 
 function outcome({ result, description, rung, reports, notes, effects, scene }) {
-  const colour = rung && { borderLeftColor: paint(rung.scale, rung.place, rung.count).backgroundColor };
+  const colour = rung && edgeOf(rung);
   const idle = result === null && !effects.length && !notes.length && !reports.length;
   return h(
     "div.outcome",

@@ -15,6 +15,11 @@ export class Refusal extends Error {
     this.status = status;
     this.answer = answer;
   }
+
+  /** The banner says so already: the studio has stopped, or this address is not its own. */
+  get isInBanner() {
+    return [0, 401].includes(this.status);
+  }
 }
 
 function warn(message) {

@@ -1,6 +1,6 @@
 // Draws what has happened, the latest first, and the whole explanation of a roll.
 
-import { paint } from "../colours.js";
+import { edgeOf } from "../colours.js";
 import { toast } from "../dialogs.js";
 import { fill, h, isWordy } from "../dom.js";
 import { plural, say } from "../messages.js";
@@ -31,7 +31,7 @@ function verdict([actor, action, dice, result, ...rest], about) {
 
 function line(table, { text, roll, rung }, name, words) {
   if (!roll) return h("p.line", {}, text);
-  const style = rung && { borderLeftColor: paint(rung.scale, rung.place, rung.count).backgroundColor };
+  const style = rung && edgeOf(rung);
   return key(name, () => table.explain(roll), words, { className: "line", style, title: say("Explain this roll") });
 }
 

@@ -140,7 +140,7 @@ export class Table {
       return await request(call, this.#body(fields));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (![0, 401].includes(error.status)) complain(error.message);
+      if (!error.isInBanner) complain(error.message);
       return null;
     }
   }
