@@ -6,7 +6,8 @@ A path is absolute, or starts from the folder that the files stand for. A real p
 import errno
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import count
 from pathlib import Path
 from typing import Literal, Protocol
 from unicodedata import normalize
@@ -37,6 +38,16 @@ _REASONS = {
 def system_reason(error: OSError) -> Message:
     """Why the system refused, to follow a colon."""
     return _REASONS.get(error.errno or 0) or verbatim((error.strerror or str(error)).lower())
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
+def free_name(stem: str, suffix: str, is_taken: Callable[[str], bool]) -> str:
+    """`game.rules`, or else `game_2.rules` and so on."""
+    names = (stem + f"_{number}" * (number > 1) + suffix for number in count(1))
+    return next(name for name in names if not is_taken(name))
 
 
 def _composed(path: str | Path) -> str:

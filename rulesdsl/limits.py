@@ -39,6 +39,11 @@ Watch = Callable[[float], None] | None
 """Told now and then what share of the work is done, for a progress bar. It may raise to stop the work."""
 
 
+def file_size(limits: Limits) -> Message:
+    """That of the largest file, for a message."""
+    return Message("1 MiB") if limits.file_bytes == 2**20 else Message("{count:,} bytes", count=limits.file_bytes)
+
+
 class OverBudget(RulesError):
     """An exact answer would take more steps or memory than the limits allow."""
 

@@ -18,7 +18,7 @@ from rulesdsl.errors import Diagnostic, Related, RulesError, Span
 from rulesdsl.files import DISK, Files, PathKind, system_reason
 from rulesdsl.forks import Family, merge
 from rulesdsl.forks.family import Merged
-from rulesdsl.limits import DEFAULT_LIMITS, Limits
+from rulesdsl.limits import DEFAULT_LIMITS, Limits, file_size
 from rulesdsl.messages import NOTHING, Message, code, listing
 from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.model import Ruleset
@@ -41,6 +41,11 @@ def bundled() -> Mapping[str, Path]:
 
 def bundled_name(name: str) -> str | None:
     return next((each for each in bundled() if fold(each) == fold(name)), None)
+
+
+def is_bundled(family: Family) -> bool:
+    """Whether it was asked for by its name on the shelf, and not as a file."""
+    return family.path is not None and bundled().get(family.argument) == family.path
 
 
 def find(name_or_path: str | os.PathLike[str]) -> Path:
@@ -168,7 +173,7 @@ def read_content(files: Files, real: Path, shown: str, limits: Limits = DEFAULT_
 
 def check_size(content: str | bytes, path: str, limits: Limits = DEFAULT_LIMITS) -> None:
     if len(content.encode(errors="replace") if isinstance(content, str) else content) > limits.file_bytes:
-        most = Message("1 MiB") if limits.file_bytes == 2**20 else Message("{count:,} bytes", count=limits.file_bytes)
+        most = file_size(limits)
         cause = Message("`{path}` is larger than the limit of {most} for a rule file.", path=path, most=most)
         raise RulesError.of("limit", cause, Message("Split it into files that `extends` joins."))
 

@@ -122,7 +122,7 @@ class _Edition:
             case "table" if value:
                 return self._table(speaker, value, statement, other[-1] if other else None)
             case "line" | "pool" | "let" | "result" | "ask" if value:
-                lines = {each.label: each for each in (*(value.start.lines if value.start else ()), *value.lines)}
+                lines = {each.label: each for each in value.all_lines}
                 if statement.keyword == "line" and isinstance(speaker, Teller) and _speaks_for_itself(statement, other):
                     return speaker.line(lines[name], value)
                 if statement.keyword == "line":

@@ -15,7 +15,6 @@ from rulesdsl.engine.resolver import Game
 from rulesdsl.messages import Message
 from rulesdsl.model import EffectLine, Rule, Ruleset, Value
 from rulesdsl.model.builders import slot
-from rulesdsl.model.naming import caption
 from rulesdsl.model.rules import Scene
 from rulesdsl.render.documents.blocks import Block, Bullets, Heading, Paragraph, Run, Text
 
@@ -50,9 +49,11 @@ class Chapters:
         """The chapter of the rule that it is made `from` must have been written first."""
         say, speaker = self.say, Speaker(self.say, self.ruleset, rule.values)
         inputs = [
-            Part(_title(say, each), statements.input_row(say, each)) for each in rule.values if each.kind == "input"
+            Part(statements.step_title(say, each), statements.input_row(say, each))
+            for each in rule.values
+            if each.kind == "input"
         ]
-        worked = [each for each in rule.values if each.kind in ("pool", "let", "table", "ask", "result")]
+        worked = [each for each in rule.values if each.kind in statements.STEP_KINDS]
         checked = scenes.read_by_until(rule.scene) if rule.scene else set()
         checks = [_step(speaker, each) for each in worked if each.name in checked]
         steps = [_step(speaker, each) for each in worked if each.name not in checked]
@@ -152,12 +153,6 @@ class Chapters:
         return blocks
 
 
-def _title(say: Voice, value: Value) -> Text:
-    return (
-        say("Result") if value.kind == "result" and not caption(value.description).name else plain(heading_words(value))
-    )
-
-
 def _turn(speaker: Speaker, step: Value | EffectLine) -> Part:
     if isinstance(step, Value) and not scenes.is_action(step):
         return _step(speaker, step)
@@ -167,4 +162,4 @@ def _turn(speaker: Speaker, step: Value | EffectLine) -> Part:
 def _step(speaker: Speaker, value: Value) -> Part:
     text, blocks = statements.step(speaker, value)
     under = len(value.lines) + len(value.table.rows if value.table else value.start.lines if value.start else ())
-    return Part(_title(speaker.say, value), (text,), tuple(blocks), 1 + under)
+    return Part(statements.step_title(speaker.say, value), (text,), tuple(blocks), 1 + under)

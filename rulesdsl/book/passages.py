@@ -16,12 +16,11 @@ from rulesdsl.messages import Message
 from rulesdsl.model import Characters, EffectLine, Line, Node, Options, Require, Rule, Value
 from rulesdsl.model.analysis import answers_of, expressions, setting_read, slots_read, uses, value_rolls, walk
 from rulesdsl.model.builders import slot
-from rulesdsl.model.naming import about, caption
+from rulesdsl.model.naming import about
 from rulesdsl.model.nodes import Compare, NameRead
 from rulesdsl.model.rules import Scene
 from rulesdsl.render.documents.blocks import Block, Bullets, Grid, Paragraph, Text
 
-_STEPS = ("pool", "let", "table", "ask", "result")
 _REAL_CAP = 3
 """A count from 0 or 1 up to no more than this is a rule of the game. A wider range is there for lint."""
 _REAL_GAUGE = 9
@@ -50,10 +49,6 @@ def bullets(items: Sequence[Text]) -> tuple[Block, ...]:
     return (Bullets(found),) if found else ()
 
 
-def lines_of(value: Value) -> tuple[Line, ...]:
-    return *(value.start.lines if value.start else ()), *value.lines
-
-
 def is_chore(rule: Rule) -> bool:
     return not rule.scene and rule.result is None and not any(map(value_rolls, rule.values))
 
@@ -75,7 +70,7 @@ class Telling:
         self.known = known
         self.say, self.rule, self.brief = say, rule, brief
         self.teller = Teller(say, say.ruleset, rule.values)
-        self.steps = [each for each in rule.values if each.kind in _STEPS]
+        self.steps = [each for each in rule.values if each.kind in statements.STEP_KINDS]
         others = [*(it.condition for it in rule.requires), *(it.condition for it in rule.notes), *rule.order]
         others += [part for note in rule.notes for part in note.parts if not isinstance(part, str)]
         others += [part for effect in rule.effects for part in (effect.condition, effect.amount, effect.rank)]
@@ -83,7 +78,7 @@ class Telling:
         self.readers.update([*slots_read(filter(None, others)), *rule.reports])
         self.lenders: dict[Value, Line] = {}
         """For an input, the line that has its description, or words of its own for it."""
-        for line in (line for value in self.steps for line in lines_of(value)):
+        for line in (line for value in self.steps for line in value.all_lines):
             if (value := hung_on(self.teller, line)) and (
                 not about(line) or speaks_of(about(line), shown_words(value))
             ):
@@ -160,7 +155,7 @@ class Telling:
         spoken = words_of(" ".join([*map(about, self.rule.notes), *map(about, self.rule.effects)]))
         for place, value in reversed(list(enumerate(self.steps))):
             before = self.steps[place - 1] if place else None
-            title, lines = titles.get(value) or self._title(value), lines_of(value)
+            title, lines = titles.get(value) or statements.step_title(self.say, value), value.all_lines
             read = bare(value.start).written if value.start and not lines else None
             if isinstance(read, NameRead) and read.owner and read.name == value.name and not read.rank:
                 copied.setdefault(self.teller.value(read.owner), []).insert(0, called(value))
@@ -190,10 +185,6 @@ class Telling:
             found.append(Passage("step", "", (Paragraph(text),)))
         return found[::-1]
 
-    def _title(self, value: Value) -> Text:
-        is_plain = value.kind == "result" and not caption(value.description).name
-        return self.say("Result") if is_plain else plain(heading_words(value))
-
     def _continues(self, value: Value, before: Value) -> bool:
         """Whether it starts from the step before, which has no other use or is all of it."""
         first = before.parts[0] if before.parts else before.slot
@@ -216,7 +207,7 @@ class Telling:
     def _lines(self, value: Value, teller: Teller | None = None) -> tuple[Block, ...]:
         teller = teller or self.teller
         lent = {id(line): lender for lender, line in self.lenders.items()}
-        return bullets([teller.line(line, value, lent.get(id(line))) for line in lines_of(value)])
+        return bullets([teller.line(line, value, lent.get(id(line))) for line in value.all_lines])
 
     def _value(self, teller: Teller, value: Value, title: Text) -> tuple[Block, ...]:
         return value_blocks(teller, value, title, self._lines(value, teller))
@@ -224,7 +215,9 @@ class Telling:
     def _table(self, table: Value, title: Text | None, teller: Teller | None = None) -> tuple[Block, ...]:
         assert table.table and table.start
         say, teller = self.say, teller or self.teller
-        answers = [capital(named(each, "")) for each in table.table.columns] or [title or self._title(table)]
+        answers = [capital(named(each, "")) for each in table.table.columns] or [
+            title or statements.step_title(self.say, table)
+        ]
         header = *map(capital, statements.subject_names(teller, table)), *answers
         words = meaning(table)
         is_counted = table.start.operands[0].op == "weighted" and not statements.has_fixed_weights(table)
@@ -261,7 +254,7 @@ class Telling:
                 )
                 blocks = Paragraph((*words, *aside(step.description))), self._table(step, None, teller)[-1]
             else:
-                blocks = self._value(teller, step, self._title(step))
+                blocks = self._value(teller, step, statements.step_title(self.say, step))
             assert isinstance(blocks[0], Paragraph)
             label = (*plain(f"{number}.", "strong"), *plain(" ")) * (len(scene.steps) > 1)
             yield Passage("other", scenes.step_name(step), (Paragraph((*label, *blocks[0].text)), *blocks[1:]))

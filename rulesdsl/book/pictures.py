@@ -5,12 +5,9 @@ from base64 import b64encode
 from pathlib import Path, PurePosixPath
 
 from rulesdsl.files import DISK
+from rulesdsl.render.documents.prose import IMAGE_TYPES
 from rulesdsl.words import fold
 
-_TYPES = {
-    ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml", ".webp": "webp", ".avif": "avif",
-    ".bmp": "bmp",
-}  # fmt: skip
 _MOST_BYTES = 50 * 2**20
 
 
@@ -32,7 +29,11 @@ class Album:
             paths.append(namesake)
         # An absolute name is never looked at: on Windows it could be that of another machine.
         for real in (DISK.real(each) for each in paths if each.is_relative_to(root)):
-            if (kind := _TYPES.get(real.suffix.lower())) and real.is_relative_to(root) and DISK.kind(real) == "file":
+            if (
+                (kind := IMAGE_TYPES.get(real.suffix.lower()))
+                and real.is_relative_to(root)
+                and DISK.kind(real) == "file"
+            ):
                 return (data := self._bytes(real)) and f"data:image/{kind};base64,{data}"
         return None
 

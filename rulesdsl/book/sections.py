@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rulesdsl.book import scenes, statements
 from rulesdsl.book.odds import glance
-from rulesdsl.book.passages import Passage, Telling, bullets, gauge, is_chore, lines_of, value_blocks
+from rulesdsl.book.passages import Passage, Telling, bullets, gauge, is_chore, value_blocks
 from rulesdsl.book.reference import deck_conventions, origins_first, relied_on
 from rulesdsl.book.teller import Teller, words_of
 from rulesdsl.book.terms import stem
@@ -216,7 +216,7 @@ class Sections:
                 when = say("{0}, {1}", statements.name_of(say, value), say("if {0}", teller.condition(value.start)))
                 blocks = bullets([say("{0}: {1}", when, meaning(value))])
             else:
-                lines = bullets([teller.line(each, value) for each in lines_of(value)])
+                lines = bullets([teller.line(each, value) for each in value.all_lines])
                 blocks = value_blocks(teller, value, plain(heading_words(value)), lines)
             passages += [Passage("other", stem(value), blocks)] * bool(blocks)
         return Section("sheet", sheet.name, heading_words(sheet), passages, f"sheet-{sheet.name}")
@@ -264,8 +264,7 @@ def serving(ruleset: Ruleset) -> tuple[set[str], set[str]]:
     called_, bases = set(), set()
     places = {name: place for place, name in enumerate(ruleset.rules)}
     for rule in ruleset.rules.values():
-        values = (*rule.values, *(rule.scene.round.values if rule.scene else ()))
-        nodes = (node for value in values for part in expressions(value) for node in walk(part))
+        nodes = (node for value in rule.all_values for part in expressions(value) for node in walk(part))
         # A fork that calls one of its parent's rules doesn't take it away from the players.
         calls = ((node.span, ruleset.rules[node.op.rule]) for node in nodes if isinstance(node.op, CallRule))
         called_ |= {each.name for span, each in calls if each.span.source is span.source}

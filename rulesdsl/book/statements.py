@@ -16,6 +16,7 @@ from rulesdsl.book.voice import (
     aside,
     called,
     capital,
+    heading_words,
     joined,
     meaning,
     named,
@@ -27,13 +28,14 @@ from rulesdsl.language.moves import Move
 from rulesdsl.messages import Message
 from rulesdsl.model import DICE, Characters, EffectLine, Line, Node, Note, Options, Require, Type, Value
 from rulesdsl.model.analysis import answers_of
-from rulesdsl.model.naming import about
+from rulesdsl.model.naming import about, caption
 from rulesdsl.model.nodes import Concat, Gather
 from rulesdsl.pools.cards import Deck
 from rulesdsl.pools.die import Die
 from rulesdsl.render.documents.blocks import Block, Grid, Paragraph, Run, Text
 from rulesdsl.words import fold
 
+STEP_KINDS = ("pool", "let", "table", "ask", "result")
 NAME, VALUES, MEANING = Message("Name"), Message("Values"), Message("Meaning")
 CHANGE, WHEN = Message("Change"), Message("When")
 INPUTS_HEADER = NAME, VALUES, Message("Default"), MEANING
@@ -75,6 +77,11 @@ def input_row(say: Voice, value: Value) -> tuple[Text, ...]:
 
 def name_of(say: Voice, value: Value) -> Text:
     return say("{0}, for each {1}", called(value), say.declared(value.per)) if value.per else called(value)
+
+
+def step_title(say: Voice, value: Value) -> Text:
+    is_plain = value.kind == "result" and not caption(value.description).name
+    return say("Result") if is_plain else plain(heading_words(value))
 
 
 def _face(say: Voice, shown: int | str) -> Text:
@@ -123,7 +130,7 @@ def when(speaker: Speaker, condition: Node | None) -> Text:
     return speaker.say("if {0}", speaker.condition(condition))
 
 
-def per_and_when(speaker: Speaker, line: Line) -> Text:
+def _per_and_when(speaker: Speaker, line: Line) -> Text:
     return joined([how_often(speaker, line), when(speaker, line.condition)], ", ")
 
 
@@ -172,8 +179,12 @@ def held(speaker: Speaker, node: Node, type_: Type, precedence: int = LOOSE) -> 
 
 
 def line_sentence(speaker: Speaker, line: Line, holder: Value) -> Text:
-    what = change(speaker, line, holder)
-    return joined([what, per_and_when(speaker, line)], " " if sum(len(run.text) for run in what) < 12 else ", ")
+    return with_conditions(speaker, change(speaker, line, holder), line)
+
+
+def with_conditions(speaker: Speaker, what: Text, line: Line) -> Text:
+    """A short change needs no comma."""
+    return joined([what, _per_and_when(speaker, line)], " " if sum(len(run.text) for run in what) < 12 else ", ")
 
 
 def _lines(speaker: Speaker, lines: Sequence[Line], holder: Value) -> Grid:
@@ -183,7 +194,7 @@ def _lines(speaker: Speaker, lines: Sequence[Line], holder: Value) -> Grid:
         value = speaker.named_value(only) if (only := line.per or line.condition) else None
         hangs = value and value.kind in ("input", "let") and not (line.per and line.condition)
         description = about(line) or (about(value) if value and hangs else "")
-        conditions = per_and_when(speaker, line) or say("always")
+        conditions = _per_and_when(speaker, line) or say("always")
         rows.append((capital(change(speaker, line, holder)), (*conditions, *aside(description))))
     return Grid((say("Dice") if holder.kind == "pool" else say(CHANGE), say(WHEN)), tuple(rows))
 

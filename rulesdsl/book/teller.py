@@ -18,7 +18,6 @@ from rulesdsl.words import fold
 
 _DICE = re.compile(r"\b[0-9]*d(?:[0-9]+|f)\b")
 _BONUS = re.compile(r"[-+−][0-9]+([dD][0-9]+)?(?= )")
-_SHORT_CHANGE = 12
 _SHORTEST_WORD = 4
 """Shorter parts of a name, such as `de` or `the`, are in any sentence."""
 
@@ -141,8 +140,7 @@ class Teller(Speaker):
         what = self._change(line, holder)
         if lent and lent.type == "flag" and speaks_of(about(lent), shown_words(lent)) and line.verb == "add":
             return say("{0}: {1}", what, meaning(lent))
-        conditions = statements.per_and_when(self, line)
-        text = joined([what, conditions], " " if sum(len(run.text) for run in what) < _SHORT_CHANGE else ", ")
+        text = statements.with_conditions(self, what, line)
         text = say("{0}: {1}", name, text) if name else text
         return *say("{0}.", text), *aside(lent.description if lent else "")
 

@@ -124,15 +124,9 @@ def _read_line() -> str:
 
 def _answer(text: str, ask: Value) -> str:
     """An option's declared name wins, then the name that is shown, then the start of either."""
-    if not isinstance(ask.type, Options):
-        return _completed(text, ["yes", "no", "oui"] * (not ask.bounds))
-    names = {typed_key(shown_name(each)): each.name for each in ask.type.options}
-    names |= {typed_key(each.name): each.name for each in ask.type.options}
+    names = {} if ask.bounds else {word: word for word in ("yes", "no", "oui")}
+    if isinstance(ask.type, Options):
+        names = {typed_key(shown_name(each)): each.name for each in ask.type.options}
+        names |= {typed_key(each.name): each.name for each in ask.type.options}
     fitting = {name for key, name in names.items() if typed_key(text) and key.startswith(typed_key(text))}
     return names.get(typed_key(text)) or (fitting.pop() if len(fitting) == 1 else text)
-
-
-def _completed(text: str, names: Sequence[str]) -> str:
-    """The only name that starts with this text, spaces aside, or else the text."""
-    fitting = [name for name in names if typed_key(text) and typed_key(name).startswith(typed_key(text))]
-    return fitting[0] if len(fitting) == 1 else text

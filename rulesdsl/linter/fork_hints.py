@@ -65,8 +65,7 @@ def _declared(ruleset: Ruleset) -> Iterator[_Inherited]:
         return 1 + depth(origin) if origin else 0
 
     for rule in map(ruleset.rules.__getitem__, sorted(ruleset.rules, key=depth)):
-        values = (*rule.values, *(rule.scene.round.values if rule.scene else ()))
-        yield from (each for value in values for each in _parts(value, rule.name))
+        yield from (each for value in rule.all_values for each in _parts(value, rule.name))
         for keyword, statements in (("require", rule.requires), ("note", rule.notes), ("effect", rule.effects)):
             for each in statements:
                 yield _Inherited(each.span, rule.name, code("{keyword} {name}", keyword=keyword, name=each.name))
@@ -77,5 +76,5 @@ def _parts(value: Value, amend: str | Message) -> Iterator[_Inherited]:
     if value.kind != "working":
         spans = value.span, *(row.span for row in (value.table.rows if value.table else ()))
         yield from (_Inherited(span, amend, name, value) for span in spans)
-        for line in (*(value.start.lines if value.start else ()), *value.lines):
+        for line in value.all_lines:
             yield _Inherited(line.span, amend, code("{name}.{label}", name=name, label=line.label))

@@ -195,8 +195,7 @@ def dice_turns(values: Iterable[Value]) -> dict[int, tuple[str, bool]]:
 
 def dice_names(rule: Rule) -> list[str]:
     """Those under which its dice can be given."""
-    values = (*rule.values, *(rule.scene.round.values if rule.scene else ()))
-    return list(dict.fromkeys(each.dice_name for each in values if each.dice_name and value_rolls(each)))
+    return list(dict.fromkeys(each.dice_name for each in rule.all_values if each.dice_name and value_rolls(each)))
 
 
 def answers_of(values: Sequence[Value], table: Value) -> list[tuple[Node, ...]]:

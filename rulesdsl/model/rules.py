@@ -73,6 +73,11 @@ class Value:
         return self.start.op if self.start and isinstance(self.start.op, Lookup) else None
 
     @property
+    def all_lines(self) -> tuple[Line, ...]:
+        """For a pool, those before the roll too."""
+        return *(self.start.lines if self.start else ()), *self.lines
+
+    @property
     def dice_name(self) -> str:
         """That under which its dice are given and drawn. A table and its columns share one."""
         return self.rolls_as or (self.name.partition(".")[0] if self.kind == "column" else self.name)
@@ -162,6 +167,18 @@ class Rule:
     def inputs(self) -> tuple[Value, ...]:
         """What is given from outside: the first slots."""
         return tuple(value for value in self.values if value.kind in GIVEN)
+
+    @property
+    def all_values(self) -> tuple[Value, ...]:
+        """For a scene, those of its round too."""
+        return *self.values, *(self.scene.round.values if self.scene else ())
+
+    @property
+    def read_afterwards(self) -> list[Node]:
+        """The expressions of its notes, its effects and its order."""
+        parts = [part for note in self.notes for part in (note.condition, *note.parts)]
+        parts += [part for each in self.effects for part in (each.who, each.rank, each.amount, each.condition)]
+        return [each for each in (*parts, *self.order) if isinstance(each, Node)]
 
 
 @frozen(eq=False)

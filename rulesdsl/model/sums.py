@@ -105,9 +105,7 @@ def _in_pool(rule: Rule, pool: Value) -> Iterator[Node]:
         yield from _unthrown(line.change, pool.slot)
         if line.condition and (rolls(line.condition) or pool.slot in slots_read([line.condition])):
             yield line.condition
-    roots = [part for note in rule.notes for part in (note.condition, *note.parts)]
-    roots += [part for effect in rule.effects for part in (effect.who, effect.rank, effect.amount, effect.condition)]
-    yield from readers_of(pool, rule.values, [each for each in (*roots, *rule.order) if isinstance(each, Node)])
+    yield from readers_of(pool, rule.values, rule.read_afterwards)
 
 
 def readers_of(pool: Value, values: Sequence[Value], roots: Iterable[Node]) -> Iterator[Node]:

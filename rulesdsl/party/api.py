@@ -15,7 +15,7 @@ from rulesdsl.messages import Message
 from rulesdsl.model import Plain
 from rulesdsl.party.characters import SheetFields
 from rulesdsl.party.document import character_key
-from rulesdsl.party.state import PartyState, apply_effects, character_named, read_rules, read_state
+from rulesdsl.party.state import PartyState, apply_effects, character_named, characters_in, read_rules, read_state
 from rulesdsl.party.store import Store
 
 
@@ -82,8 +82,7 @@ class Party(Mapping[str, Character]):
             hint = Message("Give it what `rule.roll()` returns.")
             raise RulesError.of("usage", Message("`apply` takes a roll."), hint)
         situation = roll._situation
-        given = (it for each in situation.chosen.values() for it in (each if type(each) is tuple else [each]))
-        for character in (each for each in given if isinstance(each, Character)):
+        for character in characters_in(situation):
             if character != character_named(self._members, character.name):
                 cause = Message("This roll was made on another version of {who}'s sheet.", who=character.name)
                 raise RulesError.of("party", cause, Message("Take the character from the party again, and roll again."))

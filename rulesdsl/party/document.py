@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from rulesdsl.encoding import decode
 from rulesdsl.engine.inputs import name_key, number_in
 from rulesdsl.engine.values import NOBODY
-from rulesdsl.errors import Diagnostic, Related, RulesError, Source, Span
+from rulesdsl.errors import Diagnostic, Related, RulesError, Span
 from rulesdsl.messages import NOTHING, Message
-from rulesdsl.party.toml_parser import LONGEST_NAME, Keys, ParsedToml, parse_toml
+from rulesdsl.party.toml_parser import LONGEST_NAME, Keys, ParsedToml, parse_toml, toml_source
 from rulesdsl.words import fold, nearest
 
 FORMAT = 1
@@ -125,7 +125,7 @@ def _check_format(value: object, span: Span) -> None:
 
 def check_format_line(text: str, path: str) -> None:
     """Refuses a newer format without parsing the text, whose syntax may be newer too."""
-    source = Source(path, tuple(re.split(r"\r?\n", text)))
+    source = toml_source(text, path)
     for number, line in enumerate(source.lines, 1):
         if line.lstrip().startswith("["):
             return

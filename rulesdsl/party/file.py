@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulesdsl.errors import RulesError
-from rulesdsl.files import Files
-from rulesdsl.limits import DEFAULT_LIMITS, Limits
+from rulesdsl.files import Files, as_bytes
+from rulesdsl.limits import DEFAULT_LIMITS, Limits, file_size
 from rulesdsl.messages import NOTHING, Message
 from rulesdsl.render.shell import path_word, shell_command
 from rulesdsl.words import printable
@@ -84,8 +84,8 @@ class PartyFile(ABC):
         return message.given(path=self.shown, command=shell_command(["rulesdsl", "party", path_word(self.shown)]))
 
     def check_size(self, data: bytes, cause: Message) -> None:
-        if len(data) > (size := self.limits.file_bytes):
-            most = Message("1 MiB") if size == 2**20 else Message("{count:,} bytes", count=size)
+        if len(data) > self.limits.file_bytes:
+            most = file_size(self.limits)
             raise self.refusal("limit", cause.given(most=most), Message("Split it into several parties."))
 
     def is_blank(self) -> bool:
@@ -174,10 +174,6 @@ class PartyFile(ABC):
                     self._rename(step, step.with_suffix(""))
                 else:
                     self._forget([step])
-
-
-def as_bytes(content: str | bytes) -> bytes:
-    return content.encode() if isinstance(content, str) else content
 
 
 def _digest(data: bytes) -> bytes:

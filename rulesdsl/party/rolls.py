@@ -15,7 +15,7 @@ from rulesdsl.messages import Message
 from rulesdsl.model import Characters, Node, Rule, Ruleset, Value
 from rulesdsl.model.analysis import expressions
 from rulesdsl.party.log import LogLine, note_of
-from rulesdsl.party.state import Members, PartyState, apply_effects, character_named
+from rulesdsl.party.state import Members, PartyState, apply_effects, character_named, characters_in
 from rulesdsl.party.turns import Turns
 from rulesdsl.render.rolls.brief import brief_of
 from rulesdsl.render.shell import shell_command
@@ -77,12 +77,11 @@ def save_rolls(
 def line_of(rolled: Rolled, who: str | None = None) -> LogLine:
     """For the log, with all that is needed to make the roll again once the sheets have moved on."""
     trace, (situation, seed, faces, _) = rolled.trace, rolled.attempt
-    given = (it for each in situation.chosen.values() for it in (each if type(each) is tuple else [each]))
     record = {
         "rule": trace.rule,
         "who": who,
         "inputs": trace.chosen,
-        "characters": [each._asdict() for each in given if isinstance(each, Character)],
+        "characters": [each._asdict() for each in characters_in(situation)],
         "seed": seed,
         "dice": {name: list(each) for name, each in faces.items()},
         "result": trace.result,

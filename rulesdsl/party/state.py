@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from rulesdsl.engine.inputs import Character
+from rulesdsl.engine.inputs import Character, Situation
 from rulesdsl.engine.resolver import Game
 from rulesdsl.engine.roll.trace import Effect
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.files import Files
 from rulesdsl.forks import Family
-from rulesdsl.loader import SUFFIXES, bundled, bundled_name, compile_family, path_from, read_family
+from rulesdsl.loader import SUFFIXES, bundled, bundled_name, compile_family, is_bundled, path_from, read_family
 from rulesdsl.messages import Message, listing, suggest
 from rulesdsl.party.characters import read_characters
 from rulesdsl.party.document import PartyDocument, character_key, read_document
@@ -130,6 +130,12 @@ def character_named(members: Members, name: str) -> Character:
     return character
 
 
+def characters_in(situation: Situation) -> list[Character]:
+    """Those who were given to it, alone or in a list."""
+    given = (it for each in situation.chosen.values() for it in (each if type(each) is tuple else [each]))
+    return [each for each in given if isinstance(each, Character)]
+
+
 def apply_effects(members: Members, effects: Iterable[Effect]) -> Members:
     after = dict(members)
     for effect in effects:
@@ -146,7 +152,7 @@ def apply_effects(members: Members, effects: Iterable[Effect]) -> Members:
 def rules_entry(family: Family, store: PartyFile) -> str:
     """The party file's `rules` value that names this family."""
     assert family.path is not None
-    if bundled().get(family.argument) == family.path:
+    if is_bundled(family):
         return family.argument
     if not _has_rule_suffix(family.path, store.files):
         raise RulesError.of("usage", Message("A party can't follow `{rules}`.", rules=family.argument), _RULE_FILES)

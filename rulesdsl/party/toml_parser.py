@@ -79,6 +79,10 @@ def parse_toml(text: str, path: str) -> ParsedToml:
     return ParsedToml(repaired, data, tuple(scanner.statements), scanner.places)
 
 
+def toml_source(text: str, path: str) -> Source:
+    return Source(path, tuple(re.split(r"\r?\n", text)))
+
+
 def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
@@ -86,7 +90,7 @@ def _quoted(text: str) -> str:
 class _Scanner:
     def __init__(self, text: str, path: str) -> None:
         self.text = text
-        self.source = Source(path, tuple(re.split(r"\r?\n", text)))
+        self.source = toml_source(text, path)
         self.starts = [0, *(end.end() for end in re.finditer("\n", text))]
         self.at = 0
         self.statements: list[TomlStatement] = []

@@ -9,9 +9,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rulesdsl.engine.inputs import Character
-from rulesdsl.errors import Diagnostic, Source, Span
+from rulesdsl.errors import Diagnostic, Span
 from rulesdsl.messages import Message
 from rulesdsl.party.document import PartyDocument, character_key, name_problem
+from rulesdsl.party.toml_parser import toml_source
 
 MARK = "# rulesdsl table:"
 _LINE = re.compile(rf"^[ \t]*{MARK}([^\r\n]*)(?:\r?\n)?", re.MULTILINE)
@@ -84,7 +85,7 @@ def read_turns(document: PartyDocument, path: str) -> tuple[Turns, tuple[Diagnos
     except (ValueError, AttributeError, RecursionError):
         pass
     text = document.toml.text
-    number, source = text.count("\n", 0, line.start()) + 1, Source(path, tuple(re.split(r"\r?\n", text)))
+    number, source = text.count("\n", 0, line.start()) + 1, toml_source(text, path)
     span = Span(source, number, 1, number, len(source.lines[number - 1]) + 1)
     hint = Message("Delete the line, or set the order again at the table, which replaces it.")
     return Turns(), (Diagnostic("party", Message("This turn order can't be read."), span, hint, "warning"),)

@@ -2,10 +2,9 @@
 
 from functools import cache
 from hashlib import sha256
-from itertools import count
 from pathlib import Path, PurePosixPath
 
-from rulesdsl.files import Memory
+from rulesdsl.files import Memory, free_name
 from rulesdsl.forks.new_files import new_fork, new_game
 from rulesdsl.loader import bundled, family_of_text, merge_as_checked, read_family
 from rulesdsl.messages import say
@@ -70,8 +69,7 @@ def start_file(workspace: Workspace, body: Body) -> Json:
     taken = body.maybe("taken", list) or []
 
     def free(stem: str) -> PurePosixPath:
-        names = (f"{stem}{f'_{number}' if number > 1 else ''}.rules" for number in count(1))
-        return PurePosixPath(next(name for name in names if name not in taken and not workspace.is_taken(name)))
+        return PurePosixPath(free_name(stem, ".rules", lambda name: name in taken or workspace.is_taken(name)))
 
     if not body.part("parent").fields:
         path = free(say("my_game"))

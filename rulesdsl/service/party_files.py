@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Protocol
 
-from rulesdsl.files import Files
+from rulesdsl.files import Files, as_bytes
 from rulesdsl.messages import NOTHING, Message
-from rulesdsl.party.file import PartyFile, as_bytes
+from rulesdsl.party.file import PartyFile
 
 
 class Editable(Files, Protocol):

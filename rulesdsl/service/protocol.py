@@ -11,7 +11,7 @@ from rulesdsl.engine.resolver import Game
 from rulesdsl.errors import Diagnostic, RulesError, Source, Span
 from rulesdsl.files import Files
 from rulesdsl.forks import Family
-from rulesdsl.loader import bundled, compile_family, family_of_text
+from rulesdsl.loader import compile_family, family_of_text, is_bundled
 from rulesdsl.messages import Message
 from rulesdsl.model.sheets import SHEET_RULE
 from rulesdsl.service.workspace import Workspace, WorkspaceFile, bundled_path
@@ -140,8 +140,8 @@ class EditorBuffer:
 
 def buffer_of(workspace: Workspace, body: Body) -> EditorBuffer:
     """The text in the editor, whose parents may have unsaved texts too."""
-    name, is_bundled = body.document
-    if is_bundled:
+    name, is_on_shelf = body.document
+    if is_on_shelf:
         name = bundled_path(name).name  # it is read as the copy that saving it would make
     else:
         workspace.locate(name)
@@ -153,7 +153,7 @@ def buffer_of(workspace: Workspace, body: Body) -> EditorBuffer:
 
 def document_of(family: Family, folder: Path) -> WorkspaceFile:
     path = family.path
-    if path and path.is_relative_to(folder) and bundled().get(family.argument) != path:
+    if path and path.is_relative_to(folder) and not is_bundled(family):
         return WorkspaceFile(path.relative_to(folder).as_posix())
     return WorkspaceFile(Path(family.source.path).stem, bundled=True)
 

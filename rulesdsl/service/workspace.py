@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from rulesdsl.encoding import decode, encode_like, line_ends_like
 from rulesdsl.errors import RulesError
-from rulesdsl.files import Files
+from rulesdsl.files import Files, as_bytes
 from rulesdsl.loader import SUFFIXES, bundled, check_size, read_content
 from rulesdsl.messages import Message, say, suggest
 from rulesdsl.party.file import PartyFile
@@ -102,8 +102,7 @@ class Workspace:
         if kind != "file":
             message = Message("`{name}` is not an ordinary file.", name=name)
             raise RulesError.of("file", message, Message("Choose another name."))
-        content = read_content(self.folder, path, name)
-        check_size(data := content.encode() if isinstance(content, str) else content, name)
+        check_size(data := as_bytes(read_content(self.folder, path, name)), name)
         if path not in self._own:
             _check_holds_rules(data, path, name)
         return data

@@ -5,13 +5,12 @@ No name tells where a file was: one from outside the ruleset's folder goes to th
 
 import posixpath
 from collections.abc import Collection, Mapping
-from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from unicodedata import normalize
 
-from rulesdsl.files import DISK
+from rulesdsl.files import DISK, free_name
 from rulesdsl.forks import Family
-from rulesdsl.loader import SUFFIXES, bundled
+from rulesdsl.loader import SUFFIXES, is_bundled
 from rulesdsl.party.document import read_document
 from rulesdsl.service.workspace import WorkspaceFile
 from rulesdsl.syntax.formatting.printer import quoted
@@ -20,20 +19,16 @@ from rulesdsl.syntax.tree import Written
 
 def game_files(family: Family) -> tuple[WorkspaceFile, dict[str, bytes]]:
     """The file to open first, and those of the family that aren't on the shelf."""
-    if _is_on_shelf(family):
+    if is_bundled(family):
         return WorkspaceFile(family.argument, bundled=True), {}
-    own = {each.path: each for each in reversed(family.lineage()) if each.path and not _is_on_shelf(each)}
+    own = {each.path: each for each in reversed(family.lineage()) if each.path and not is_bundled(each)}
     top, names = next(iter(own)).parent, dict[Path, str]()
     for path in sorted(own, key=lambda path: not path.is_relative_to(top)):
         name = path.relative_to(top).as_posix() if path.is_relative_to(top) else path.name
         name += "" if name.lower().endswith(SUFFIXES) else ".rules"
-        names[path] = free_name(visible_name(name), names.values())
+        names[path] = _unlike(visible_name(name), names.values())
     files = {names[path]: _relinked(each, path, names) for path, each in own.items()}
     return WorkspaceFile(next(iter(files))), files
-
-
-def _is_on_shelf(family: Family) -> bool:
-    return bundled().get(family.argument) == family.path
 
 
 def visible_name(name: str) -> str:
@@ -41,10 +36,9 @@ def visible_name(name: str) -> str:
     return "/".join(part.lstrip(".") for part in normalize("NFC", name).split("/"))
 
 
-def free_name(name: str, taken: Collection[str]) -> str:
-    path, used = PurePosixPath(name), {each.casefold() for each in taken}
-    names = (str(path.with_stem(f"{path.stem}_{number}")) if number > 1 else name for number in count(1))
-    return next(each for each in names if each.casefold() not in used)
+def _unlike(name: str, others: Collection[str]) -> str:
+    stem, suffix = posixpath.splitext(name)
+    return free_name(stem, suffix, lambda each: each.casefold() in map(str.casefold, others))
 
 
 def _relinked(family: Family, path: Path, names: Mapping[Path, str]) -> bytes:

@@ -8,7 +8,7 @@ from rulesdsl.cli.output_file import as_saved, create, new_rule_path
 from rulesdsl.errors import RulesError
 from rulesdsl.forks import Family
 from rulesdsl.forks.new_files import new_fork, new_game
-from rulesdsl.loader import SUFFIXES, bundled, compile_family, family_of_text, merge_as_checked, path_from
+from rulesdsl.loader import SUFFIXES, compile_family, family_of_text, is_bundled, merge_as_checked, path_from
 from rulesdsl.messages import Message, say
 from rulesdsl.render.shell import path_word, shell_command
 from rulesdsl.render.text import columns
@@ -57,7 +57,7 @@ def fork_command(rules: str, file: str) -> None:
 def _parent_name(parent: Family, child: Path) -> str:
     """What follows `extends`: a bundled name, or the path from the new file's real folder."""
     assert parent.path is not None
-    if bundled().get(parent.argument) == parent.path:
+    if is_bundled(parent):
         return parent.argument
     if parent.path.suffix.lower() not in SUFFIXES:
         cause = Message("`{file}` can't be extended: a parent is a `.rules` or a `.md` file.")

@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 Pictures = Callable[[Path, str], str | None]
 """From a note's path and the name of an image in it, to a `data:` address."""
 
+IMAGE_TYPES = {
+    ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml", ".webp": "webp", ".avif": "avif",
+    ".bmp": "bmp",
+}  # fmt: skip
+"""By the ending of a file, its media type after `image/`."""
 _INSET = "\x01"
 """Marks the fence that stands for an inset. No line of a note can hold it, once it is made safe."""
 _BLOCK_NESTING, _INLINE_NESTING = 200, 4
@@ -193,7 +198,7 @@ class NotePages:
             path, *headings = target.split("#")
             label = " › ".join(filter(None, [PurePosixPath(path).name, *(it for it in headings if it[:1] != "^")]))
         label = escape(label.strip() or target)
-        if embeds and re.search(r"(?i)\.(png|jpe?g|gif|svg|webp|avif|bmp)$", target):
+        if embeds and target.lower().endswith(tuple(IMAGE_TYPES)):
             return self._image(note, target, label, size, label)
         href = self._anchor(note, target)
         return f"{_link(href)}{label}</a>" if href else f'<span class="wikilink">{label}</span>'

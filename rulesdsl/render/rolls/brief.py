@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulesdsl.engine.roll.trace import Trace, ValueTrace
 from rulesdsl.engine.sheets import SheetChange
-from rulesdsl.messages import Plural, say
+from rulesdsl.messages import Plural, captioned, say
 from rulesdsl.model import Characters, Rule, Ruleset, Sheet, Value
 from rulesdsl.model.naming import shown_name
 from rulesdsl.model.sheets import is_status, sheet_rule
@@ -34,7 +34,7 @@ class Brief(NamedTuple):
     def text(self) -> str:
         title = ", ".join(filter(None, [self.actor, self.action]))
         story = " → ".join(filter(None, [self.dice, self.result]))
-        return _GAP.join([say("{title}: {story}", title=title, story=story) if story else title, *self.rest])
+        return _GAP.join([captioned(title, story) if story else title, *self.rest])
 
 
 def brief_of(ruleset: Ruleset, trace: Trace, changes: Sequence[SheetChange] = (), pen: Pen = PLAIN) -> Brief:
@@ -124,4 +124,4 @@ def _changed(ruleset: Ruleset, rule: Rule, trace: Trace, changes: Sequence[Sheet
             status = shown_name(named[name], " ")
             told.append(say("now {status}", status=status) if is_gained else say("no longer {status}", status=status))
         if told:
-            yield say("{title}: {story}", title=pen(whose, "bold"), story=pen(", ".join(told)))
+            yield captioned(pen(whose, "bold"), pen(", ".join(told)))

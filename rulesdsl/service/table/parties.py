@@ -1,11 +1,11 @@
 """Finds a workspace's party files, and reads one with the rules that are in the editor."""
 
 from hashlib import sha256
-from itertools import count
 from pathlib import PurePosixPath
 
 from rulesdsl.engine.resolver import Game
 from rulesdsl.errors import RulesError
+from rulesdsl.files import free_name
 from rulesdsl.messages import Message, say
 from rulesdsl.party.actions import first_bytes
 from rulesdsl.party.document import read_document
@@ -32,8 +32,7 @@ def parties(workspace: Workspace, body: Body) -> Json:
             fit = {"own": rules == own, "inherited": rules in ancestors}
             found.append({"path": name, "rules": rules, "count": len(document.members), **fit})
     stem = say("{stem}_party", stem=PurePosixPath(own["path"]).stem)
-    names = (f"{stem}{f'_{number}' if number > 1 else ''}.toml" for number in count(1))
-    return {"parties": found, "free": next(name for name in names if not workspace.is_taken(name))}
+    return {"parties": found, "free": free_name(stem, ".toml", workspace.is_taken)}
 
 
 def version(workspace: Workspace, body: Body) -> Json:

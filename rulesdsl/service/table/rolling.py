@@ -15,7 +15,7 @@ from rulesdsl.engine.rollers import Faces, fresh_seed, seeds
 from rulesdsl.engine.sheets import order_seed, turn_order
 from rulesdsl.engine.sweep.axes import usual_value
 from rulesdsl.errors import RulesError
-from rulesdsl.messages import Message, say
+from rulesdsl.messages import Message, captioned, say
 from rulesdsl.model import Rule
 from rulesdsl.model.naming import shown_name
 from rulesdsl.party.log import LogLine, note_of
@@ -122,7 +122,7 @@ def _rolled(roller: _Entrant, members: Members, rolled: list[Rolled]) -> Members
 
 
 def _refused(who: str | None, why: Message) -> LogLine:
-    return LogLine(say("{title}: {story}", title=who, story=why) if who else str(why))
+    return LogLine(captioned(who, why) if who else str(why))
 
 
 def _set_order(state: PartyState, rule: Rule, body: Body, seed: int) -> PartyState:
@@ -154,8 +154,7 @@ def due_data(situation: Situation, faces: Faces) -> Json | None:
     if (due := next_dice(situation, faces)) is None:
         return None
     rule = situation.rule
-    values = (*rule.values, *(rule.scene.round.values if rule.scene else ()))
-    label = next((shown_name(it) for it in values if it.dice_name == due.name and it.kind != "result"), "")
+    label = next((shown_name(it) for it in rule.all_values if it.dice_name == due.name and it.kind != "result"), "")
     dice = [
         {"name": die.name, "count": count, "faces": _keys(die), "ends": (min(die.faces), max(die.faces))}
         for die, count in due.dice

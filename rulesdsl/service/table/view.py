@@ -9,7 +9,7 @@ from rulesdsl.engine.sheets import SheetState, sheet_state
 from rulesdsl.engine.values import plain
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.messages import say
-from rulesdsl.model import Node, Options, Plain, Rule, Sheet, Value
+from rulesdsl.model import Options, Plain, Rule, Sheet, Value
 from rulesdsl.model.analysis import dice_names, slots_read, uses
 from rulesdsl.model.naming import about, shown_name
 from rulesdsl.model.sheets import is_status
@@ -125,10 +125,8 @@ def _rule(game: Game, rule: Rule) -> Json:
 
 def _slots_read(rule: Rule) -> set[int]:
     """By any of its lines. A setting that none reads would only take room."""
-    effects = (node for it in rule.effects for node in (it.amount, it.rank, it.condition))
-    notes = (node for it in rule.notes for node in (*it.parts, it.condition))
-    nodes = (*effects, *notes, *(each.condition for each in rule.requires), *rule.order)
-    return slots_read(each for each in nodes if isinstance(each, Node)).union(*map(uses, rule.values))
+    nodes = [*rule.read_afterwards, *(each.condition for each in rule.requires)]
+    return slots_read(nodes).union(*map(uses, rule.values))
 
 
 def _origins(game: Game, rule: Rule) -> Iterator[str]:
