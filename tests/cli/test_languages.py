@@ -248,8 +248,9 @@ def test_a_party_is_kept_in_one_language_and_taken_back_in_another():
     run("party table.toml add Ana --rules impact --lang fr")
     run(f"roll impact encaisser qui=Ana grave {PARTY} --lang fr")
     assert rulesdsl.Party("table.toml")["Ana"].fields["blessé"] is True
-    run("party table.toml undo --lang en")
+    assert "Undid `roll encaisser qui=Ana grave" in run("party table.toml undo --lang en").stdout
     assert rulesdsl.Party("table.toml")["Ana"].fields["blessé"] is False
+    assert run("party table.toml undo --lang fr").stdout == "Annulé dans table.toml\u00a0: ajout (Ana).\n"
 
 
 def test_python_speaks_english_unless_asked(monkeypatch):

@@ -73,11 +73,12 @@ def party_command(file: str, words: Sequence[str], rules: str | None, sheet: str
         _show(read_state(store, read_rules(rules, store)), format_)
         return
     from rulesdsl.party import actions
+    from rulesdsl.party.log import worded
 
     if action == "undo":
         label, edit = actions.undo(store, rules)
         before, after = edit or (None, None)
-        done = Message("Undid `{change}` in {file}.", change=label)
+        done = Message("Undid `{change}` in {file}.", change=worded(label))
     elif action == "add":
         before, after = actions.add(store, words[:1], words[1:], read_rules(rules, store), sheet)
         done = Message("Added {name} to {file}.", name=character_named(after.members, words[0]).name)

@@ -71,7 +71,7 @@ def _next(state: PartyState, body: Body) -> PartyState:
         _check_seen(state := state.reread(), body)
         turns = state.turns.advanced(absent(state.rules.game, state.turns, state.seated))
         note = note_of(say("{name}'s turn is over.", name=state.turns.now), round_=state.turns.round)
-        return state.save_fields(state.members, say("next turn"), turns, note)
+        return state.save_fields(state.members, "next turn", turns, note)
 
 
 def _arrange(state: PartyState, body: Body) -> PartyState:
@@ -83,7 +83,7 @@ def _arrange(state: PartyState, body: Body) -> PartyState:
         by = old.by or next((name for name, rule in rules.items() if rule.order), "")
         turns = old._replace(order=order, now=body.maybe("now", str) or "", by=by).among(state.seated)
         told = say("Turn order: {names}.", names=", ".join(turns.order)) if order else say("The turns are over.")
-        return state.save_fields(state.members, say("turn order"), turns, note_of(told, round_=turns.round))
+        return state.save_fields(state.members, "turn order", turns, note_of(told, round_=turns.round))
 
 
 _CHANGES: dict[str, Callable[[PartyState, Body], PartyState]] = {

@@ -22,9 +22,10 @@ function witnessButton(witness, play) {
   const inputs = Object.entries(witness.inputs).filter(([, value]) => value !== false && value !== 0);
   const parts = [
     ...inputs.map(([name, value]) => (value === true ? name : `${name} = ${value}`)),
-    ...Object.entries(witness.dice).flatMap(([name, faces]) =>
-      faces.length ? say("{name} shows {faces}", { name, faces: faces.join(", ") }) : [],
-    ),
+    ...Object.entries(witness.dice).flatMap(([declared, faces]) => {
+      const name = declared === "result" ? say("result") : declared;
+      return faces.length ? say("{name} shows {faces}", { name, faces: faces.join(", ") }) : [];
+    }),
   ];
   const details = parts.length > 0 && h("span", { translate: false }, parts.join(" · "));
   return h("button.witness", { onclick: () => play(witness) }, h("b", {}, say("Play this roll")), details);
