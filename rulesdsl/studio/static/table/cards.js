@@ -16,6 +16,8 @@ function figures(all) {
   return groups.map(([name, cells]) => h("span.stats", {}, name && h("small.group", {}, name), cells.map(cell)));
 }
 
+const byWeight = (one, other) => other.status - one.status || other.marked - one.marked;
+
 function card(table, character) {
   const { action, party } = table;
   const { name, flags, failures } = character;
@@ -29,7 +31,7 @@ function card(table, character) {
     h("span.name", {}, name),
     " ",
     figures(character.figures),
-    h("span.flags", {}, flags.toSorted((one, other) => other.status - one.status || other.marked - one.marked).map(flag)),
+    h("span.flags", {}, flags.toSorted(byWeight).map(flag)),
     failures.map((text) => h("small.failure", {}, text)),
   ];
   const classes = {
@@ -77,5 +79,6 @@ export function cards(table) {
   if (!characters.length) return nobody(table);
   const place = ({ name }) => (turns.order.includes(name) ? turns.order.indexOf(name) : turns.order.length);
   const drawn = characters.toSorted((one, other) => place(one) - place(other)).map((each) => card(table, each));
-  return h("ul.pieces", { "aria-label": say("Characters"), translate: false }, drawn, h("li", {}, adder(table, "quiet add")));
+  const add = h("li", {}, adder(table, "quiet add"));
+  return h("ul.pieces", { "aria-label": say("Characters"), translate: false }, drawn, add);
 }

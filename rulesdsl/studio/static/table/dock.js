@@ -18,7 +18,8 @@ export function dock(table) {
     { "data-scroll": `choices ${action.rule?.name}` },
     action.rule ? inputs(table) : rules(table),
   );
-  return [table.undone ? h("p.undone", {}, table.undone) : latest(table), sentence(table), choices, complaint, action.isComplete && launch(table)];
+  const news = table.undone ? h("p.undone", {}, table.undone) : latest(table);
+  return [news, sentence(table), choices, complaint, action.isComplete && launch(table)];
 }
 
 const named = (names) =>

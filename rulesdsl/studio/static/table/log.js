@@ -8,14 +8,17 @@ import { accountOf } from "../roll.js";
 import { key, panel } from "./widgets.js";
 
 /** What stays together when a line wraps. */
-export const part = (...words) => [h("span.phrase", {}, words), " "];
+const part = (...words) => [h("span.phrase", {}, words), " "];
+
+/** Notes and changes, each on a line of its own. */
+export const sequels = (texts) => texts.map((text) => [h("span.sequel", {}, text), " "]);
 
 /** A roll's line, from its parts. */
 export function story([actor, action, dice, result, ...rest], withAction = true) {
   return [
     part(h("b", {}, actor), " ", withAction && h("span.faint", {}, action)),
     part(h("span.faint", {}, dice, dice && result && " → "), h("b", {}, result)),
-    rest.map((each) => part(each)),
+    sequels(rest),
   ];
 }
 
@@ -24,7 +27,7 @@ function verdict([actor, action, dice, result, ...rest], about) {
   return [
     h("span.verdict", {}, h(isWordy(result) ? "b.wordy" : "b", {}, result), " ", about),
     " ",
-    rest.map((each) => part(each)),
+    sequels(rest),
     h("small.how", {}, part([actor, action].filter(Boolean).join(", ")), part(dice)),
   ];
 }

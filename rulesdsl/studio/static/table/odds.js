@@ -3,7 +3,7 @@
 import { paint } from "../colours.js";
 import { h, prose } from "../dom.js";
 import { captioned, plural, say } from "../messages.js";
-import { part } from "./log.js";
+import { sequels } from "./log.js";
 
 const MOST_NAMED = 8;
 const MOST_FIGURES = 7;
@@ -53,7 +53,7 @@ function caption({ of, points }) {
 
 function alone({ refusal, sure, odds: chart }) {
   if (refusal) return h("p.trouble", {}, prose(refusal));
-  if (!chart) return sure?.length > 0 && h("p.sure", {}, sure.map((each) => part(each)));
+  if (!chart) return sure?.length > 0 && h("p.sure", {}, sequels(sure));
   const all = parts(chart);
   if (chart.scale === "number" && all.length > 1) return [columns(all), caption(chart)];
   const isLong = all.length > MOST_NAMED;
@@ -75,7 +75,7 @@ function alone({ refusal, sure, odds: chart }) {
 function together(list) {
   const row = ({ who, refusal, sure, odds: chart }) => {
     const figure = chart && (chart.scale === "number" ? caption(chart) : bar(parts(chart), true));
-    return [h("span.who", {}, who), figure || h("p.aside", {}, refusal ? prose(refusal) : sure?.map((each) => part(each)))];
+    return [h("span.who", {}, who), figure || h("p.aside", {}, refusal ? prose(refusal) : sequels(sure ?? []))];
   };
   const named = list
     .filter(({ odds: chart }) => chart && chart.scale !== "number")

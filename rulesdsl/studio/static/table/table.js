@@ -340,7 +340,8 @@ export class Table {
 const remark = ({ where, message, hint }) =>
   h("p.trouble", {}, where && h("b", {}, where), " ", prose(message), " ", prose(hint ?? ""));
 
-function undoneText([{ text: change }, ...others]) {
-  if (!others.length) return say("Undone: {change}", { change });
-  return plural("Undone, with {count} more: {change}", "Undone, with {count} more: {change}", others.length, { change });
+function undoneText(lines) {
+  const [change, more] = [lines[0].text, lines.length - 1];
+  if (!more) return say("Undone: {change}", { change });
+  return plural("Undone, with {count} more: {change}", "Undone, with {count} more: {change}", more, { change });
 }
