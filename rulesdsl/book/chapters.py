@@ -8,8 +8,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rulesdsl.book import scenes, statements
-from rulesdsl.book.odds import length_of, odds_blocks, studies_of
+from rulesdsl.book.odds import length_of, odds_blocks
 from rulesdsl.book.phrases import Speaker
+from rulesdsl.book.studies import studies_of
 from rulesdsl.book.voice import Voice, anchor, heading_words, joined, meaning, plain, strong, title_words
 from rulesdsl.engine.resolver import Game
 from rulesdsl.messages import Message

@@ -7,11 +7,11 @@ from attrs import evolve
 
 from rulesdsl.book.amendments import Amendment, amendment_blocks, amendments_of
 from rulesdsl.book.notes import NoteText
-from rulesdsl.book.odds import BOOK_STEPS
 from rulesdsl.book.passages import bullets
 from rulesdsl.book.phrases import Speaker
 from rulesdsl.book.reference import chapter, lead, reference_chapters
 from rulesdsl.book.sections import Section, Sections, gathered
+from rulesdsl.book.studies import BOOK_STEPS
 from rulesdsl.book.teller import Teller
 from rulesdsl.book.voice import Voice, heading_words, joined, plain
 from rulesdsl.check.ruleset import check

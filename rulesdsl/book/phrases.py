@@ -345,10 +345,13 @@ class Speaker(Clauses):
         self.say.used.add(SPECIAL_DICE.get(kind))
         return _USUAL_DICE, plain(kind)
 
+    def argument(self, receiver: Value, node: Node) -> Text:
+        return self.number(node) if receiver.type == "number" else self.value(node, SUM_OF_TERMS)
+
     def with_arguments(self, text: Text, call: nodes.CallRule | nodes.Play, node: Node) -> Text:
         say, given = self.say, []
         for place in call.given:
             receiver, argument = self.ruleset.rules[call.rule].values[place], node.operands[place]
-            words = self.number(argument) if receiver.type == "number" else self.value(argument, SUM_OF_TERMS)
+            words = self.argument(receiver, argument)
             given.append(say("its {0} set to {1}", called(receiver), words))
         return say("{0} (with {1})", text, say.listed(given)) if given else text

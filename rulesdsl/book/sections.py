@@ -58,8 +58,8 @@ def gathered(passages: Iterable[Passage]) -> list[Block]:
     return blocks
 
 
-def _whole(kind: str, name: str, title: str, blocks: Iterable[Block], anchor_: str = "") -> Section:
-    return Section(kind, name, title, [Passage("other", "", (each,)) for each in blocks], anchor_)
+def _whole(kind: str, name: str, title: str, blocks: Iterable[Block]) -> Section:
+    return Section(kind, name, title, [Passage("other", "", (each,)) for each in blocks])
 
 
 class Sections:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from rulesdsl.book import scenes, statements
 from rulesdsl.book.phrases import Speaker
 from rulesdsl.book.terms import literal, rolled
-from rulesdsl.book.voice import SUM_OF_TERMS, Voice, aside, called, capital, joined, meaning, plain, shown_words, strong
+from rulesdsl.book.voice import Voice, aside, called, capital, joined, meaning, plain, shown_words, strong
 from rulesdsl.language.moves import EXPLOSIONS
 from rulesdsl.messages import Message
 from rulesdsl.model import DICE, Characters, EffectLine, Line, Node, Note, Options, Require, Ruleset, Value, nodes
@@ -81,7 +81,7 @@ class Teller(Speaker):
         given, flags = [], []
         for place in call.given:
             receiver, argument = self.ruleset.rules[call.rule].values[place], node.operands[place]
-            words = self.number(argument) if receiver.type == "number" else self.value(argument, SUM_OF_TERMS)
+            words = self.argument(receiver, argument)
             value = self.named_value(argument)
             if not value and receiver.type == "flag" and not argument.is_constant:
                 flags.append(self.say("{0}, {1}", called(receiver), self.say("if {0}", self.condition(argument))))
