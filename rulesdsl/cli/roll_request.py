@@ -25,7 +25,7 @@ from rulesdsl.render.rolls.account import roll_data
 from rulesdsl.render.rolls.brief import brief_of
 from rulesdsl.render.rolls.text import account_text, roll_text, seed_text
 from rulesdsl.render.shell import roll_words, shell_command
-from rulesdsl.render.text import Pen, value_text
+from rulesdsl.render.text import Pen, answer_text
 
 _MOST_COMMANDS = 6
 
@@ -74,7 +74,7 @@ def answered(request: RollRequest, pause: Paused, situation: Situation, options:
     names = list(map(shown_name, ask.type.options)) if isinstance(ask.type, Options) else []
     offer = ", ".join(names) or (f"{ask.bounds[0]}..{ask.bounds[1]}" if ask.bounds else say("yes, no"))
     if pause.default is not None:
-        default = (say("no"), say("yes"))[pause.default] if ask.type == "flag" else value_text(pause.default, ask.type)
+        default = answer_text(pause.default, ask.type)
         offer = say("{answers}; Enter for {default}", answers=offer, default=default)
     while True:
         terminal.write(pen(say("{name} ({answers}): ", name=label(ask), answers=offer)), end="", stream=screen)

@@ -4,10 +4,9 @@ import re
 from typing import NamedTuple
 
 from rulesdsl.errors import Source, Span
-from rulesdsl.language.french import rule_language
+from rulesdsl.language.french import spoken_keywords
 from rulesdsl.language.keywords import VERBS
 from rulesdsl.limits import DEFAULT_LIMITS
-from rulesdsl.messages import language
 from rulesdsl.syntax.cells import scan_row
 from rulesdsl.syntax.languages import in_its_language
 from rulesdsl.syntax.lines import LogicalLine, logical_lines, rule_text
@@ -50,7 +49,7 @@ class Cursor(NamedTuple):
 
 def cursor_at(source: Source, line: int, column: int) -> Cursor | None:
     """None outside the rules of a note, and in the header of a pasted table. A new file takes the language spoken."""
-    source = in_its_language(source, rule_language(language()))
+    source = in_its_language(source, spoken_keywords())
     filled = (each for each in rule_text(source) if each.lines)
     fence = next((each for each in filled if each.lines[0][0] <= line <= each.lines[-1][0]), None)
     if not fence:

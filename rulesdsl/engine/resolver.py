@@ -16,7 +16,7 @@ from rulesdsl.engine.tables import Finder
 from rulesdsl.engine.values import said
 from rulesdsl.errors import RulesError
 from rulesdsl.limits import Budget, OverBudget
-from rulesdsl.messages import Message, language, suggest
+from rulesdsl.messages import Message, suggest
 from rulesdsl.model import DICE, Node, Require, Rule, Ruleset, Value, analysis
 from rulesdsl.model.cards import hands_of
 from rulesdsl.model.nodes import Computed, Gather, Slot
@@ -59,11 +59,11 @@ class Game:
             if name is None or fold(declared) == fold(name):
                 return rule
         if name is None:
-            from rulesdsl.language.french import rule_language
+            from rulesdsl.language.french import spoken_keywords
 
             hint = Message("Add one, such as `rule test` with `result 2d6` under it.")
             source = self.ruleset.span.source
-            hint = hint.quoting(source.language if "".join(source.lines).strip() else rule_language(language()))
+            hint = hint.quoting(source.language if "".join(source.lines).strip() else spoken_keywords())
             raise RulesError.of("usage", Message("`{ruleset}` has no rule.", ruleset=self.ruleset.name), hint)
         cause = Message("`{ruleset}` has no rule `{name}`.", ruleset=self.ruleset.name, name=name)
         hint = suggest(name, rules, Message("The rules are: {names}."), Message("There are no rules."))

@@ -43,7 +43,7 @@ def quoted_value(value: Shown | None) -> Message:
 
 
 def quoted_name(name: str) -> Message:
-    """Of dice that are given. Those of the result go by its keyword, which can be typed in either language."""
+    """Of a value, or of its dice. The result goes by its keyword, which can be typed in either language."""
     return Message("result") if name == "result" else verbatim(name)
 
 

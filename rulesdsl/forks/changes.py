@@ -40,7 +40,7 @@ class LineChange(NamedTuple):
 
     def name_in(self, language: RuleLanguage) -> str:
         """With the parts that are keywords, such as `result` or `at most`, as a file of that language writes them."""
-        *above, last = (language.word(part) if part == "result" else part for part in self.name.split("."))
+        *above, last = language.path(self.name).split(".")
         return ".".join([*above, language.word(last) if self.kind in (*ENDINGS, "order") else last])
 
 

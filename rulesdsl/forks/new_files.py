@@ -11,8 +11,8 @@ from rulesdsl.forks.family import Family, Merged, Merging
 from rulesdsl.forks.merging.merger import merge
 from rulesdsl.forks.outline import Children, children, origin_of, own_line, title
 from rulesdsl.forks.translation import all_marked, translated
-from rulesdsl.language.french import FRENCH, rule_language
-from rulesdsl.messages import Message, captioned, code, language, say
+from rulesdsl.language.french import FRENCH, spoken_keywords
+from rulesdsl.messages import Message, captioned, code, say
 from rulesdsl.messages.quoting import writing
 from rulesdsl.syntax.formatting.layout import format_file, statements_text
 from rulesdsl.syntax.formatting.printer import quoted
@@ -79,12 +79,12 @@ example "with some skill, three tries in four get through"
 def new_game(stem: str) -> str:
     """With the keywords of the language that is spoken, as is a new fork."""
     text = str(_STARTER.given(name=ruleset_name(stem)))
-    return format_file(*translated(Family(parse(text, "new.rules")), text, rule_language(language()), merge))
+    return format_file(*translated(Family(parse(text, "new.rules")), text, spoken_keywords(), merge))
 
 
 def new_fork(family: Family, name: str, extends_clause: str, merging: Merging = merge) -> str:
     """`extends_clause` is how the new file reaches the family: a bundled name or a quoted path."""
-    with writing(rule_language(language())):
+    with writing(spoken_keywords()):
         return _fork_text(merging(family), name, extends_clause)
 
 

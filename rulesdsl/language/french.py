@@ -108,13 +108,13 @@ class Either(French):
     code = ""
 
     def word(self, english: str, following: str = "") -> str:
-        return rule_language(language()).word(english, following)
+        return spoken_keywords().word(english, following)
 
     def english(self, key: str) -> str:
         return key if key in ENGLISH_WORDS else super().english(key) or key
 
     def rewritten(self, template: str) -> str:
-        return rule_language(language()).rewritten(template)
+        return spoken_keywords().rewritten(template)
 
     def __reduce__(self) -> str:
         return "EITHER"
@@ -126,6 +126,10 @@ FRENCH, EITHER = French(), Either()
 def rule_language(code: str) -> RuleLanguage:
     """The keywords that go with a spoken language."""
     return FRENCH if code == FRENCH.code else ENGLISH
+
+
+def spoken_keywords() -> RuleLanguage:
+    return rule_language(language())
 
 
 def elides(following: str) -> bool:

@@ -8,7 +8,7 @@ from rulesdsl.engine.inputs import Character, held, name_key, number_in
 from rulesdsl.engine.values import plain, quoted_value
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import NOTHING, Message, say
-from rulesdsl.model import Plain, Value
+from rulesdsl.model import Plain
 from rulesdsl.model.naming import shown_name
 from rulesdsl.model.types import is_ladder
 from rulesdsl.party.characters import SHEET, SheetFields, sheet_named
@@ -18,7 +18,7 @@ from rulesdsl.party.log import note_of
 from rulesdsl.party.state import PartyState, Rules, character_named, read_rules, read_state, rules_entry
 from rulesdsl.party.toml_editor import empty_party, with_character, with_name, without_character
 from rulesdsl.render.shell import shell_command
-from rulesdsl.render.text import value_text
+from rulesdsl.render.text import answer_text
 from rulesdsl.words import printable
 
 _ASSIGNMENT = re.compile(r"(?P<field>[^=]*?)\s*(?:(?P<sign>[+-]?)=(?P<value>.*))?", re.DOTALL)
@@ -117,8 +117,8 @@ def assign(store: PartyFile, name: str, assignments: Sequence[str], rules: Rules
             say(
                 "{field} {before} → {after}",
                 field=shown_name(each, " "),
-                before=_shown(old.fields[each.name], each),
-                after=_shown(new.fields[each.name], each),
+                before=answer_text(old.fields[each.name], each.type),
+                after=answer_text(new.fields[each.name], each.type),
             )
             for each in sheets[old.sheet].fields
             if old.fields[each.name] != new.fields[each.name]
@@ -133,10 +133,6 @@ def assign(store: PartyFile, name: str, assignments: Sequence[str], rules: Rules
         note = note_of(*lines, say("{old} is now called {new}.", old=old.name, new=called), round_=state.turns.round)
         label = f"rename {old.name} {called}"
         return state, state.save_text(text, members, label, turns=state.turns.renamed(old.name, called), note=note)
-
-
-def _shown(value: Plain, field: Value) -> str:
-    return (say("no"), say("yes"))[value] if isinstance(value, bool) else value_text(value, field.type)
 
 
 def remove(store: PartyFile, name: str, rules: Rules | None) -> Edit:

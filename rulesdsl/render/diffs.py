@@ -8,8 +8,8 @@ from rulesdsl.diff.comparison import RESULT, Comparison, Shifts, Subject
 from rulesdsl.diff.report import Report, RuleReport
 from rulesdsl.errors import Span
 from rulesdsl.forks.changes import LineChange
-from rulesdsl.language.french import rule_language
-from rulesdsl.messages import Message, Plural, captioned, figure, language, listing, say
+from rulesdsl.language.french import spoken_keywords
+from rulesdsl.messages import Message, Plural, captioned, figure, listing, say
 from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.model import Plain
 from rulesdsl.model.naming import Names
@@ -96,7 +96,7 @@ def subject_name(subject: Subject) -> str:
         return say("order key {name}", name=name)
     if kind in ("result", "report", "effect"):
         return retold(f"after({name})" if kind == "effect" else name)
-    return say("status {name}", name=name) if kind == "status" else rule_language(language()).word(kind, name)
+    return say("status {name}", name=name) if kind == "status" else spoken_keywords().word(kind, name)
 
 
 def old_and_new(shifts: Shifts, key: Callable[[Any], Plain]) -> list[figures.Weights]:

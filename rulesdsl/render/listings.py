@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from rulesdsl.engine.values import plain, written
-from rulesdsl.language.french import rule_language
-from rulesdsl.messages import Message, captioned, language, say
+from rulesdsl.language.french import spoken_keywords
+from rulesdsl.messages import Message, captioned, say
 from rulesdsl.model import Characters, Options, Rule, Ruleset, Type, Value
 from rulesdsl.model.naming import in_full
 from rulesdsl.render.text import BLANK, PLAIN, Cell, Pen, clipped, columns
@@ -79,7 +79,7 @@ def ruleset_data(ruleset: Ruleset, rules: Sequence[Rule]) -> dict[str, Any]:
 
 
 def _word(english: str, following: str = "") -> str:
-    return rule_language(language()).word(english, following)
+    return spoken_keywords().word(english, following)
 
 
 def _type_text(value: Value) -> str:

@@ -10,7 +10,7 @@ from rulesdsl.model.naming import about, label, shown_name
 from rulesdsl.model.sheets import is_status
 from rulesdsl.render.rolls.account import roll_data
 from rulesdsl.render.rolls.text import seed_text
-from rulesdsl.render.text import BLANK, PLAIN, Cell, Pen, clipped, columns, heading, joined, value_text
+from rulesdsl.render.text import BLANK, PLAIN, Cell, Pen, answer_text, clipped, columns, heading, joined, value_text
 from rulesdsl.syntax.formatting.retelling import retold
 
 _WIDTH = 100
@@ -72,8 +72,7 @@ def _cell(state: SheetState, value: Value, pen: Pen) -> Cell:
     held = (state.character.fields if value.kind == "field" else state.derived).get(value.name)
     if held is None:
         return pen.cell("?", "red")
-    text = (say("no"), say("yes"))[held] if isinstance(held, bool) else value_text(held, value.type)
-    return pen.cell(text, "" if held else "dim")
+    return pen.cell(answer_text(held, value.type), "" if held else "dim")
 
 
 def party_data(path: str, ruleset: str, states: Sequence[SheetState]) -> dict[str, Any]:

@@ -105,6 +105,11 @@ def value_text(value: Shown | tuple[Any, ...] | None, type_: Type | None = None)
     return written(value)
 
 
+def answer_text(value: Shown, type_: Type | None = None) -> str:
+    """As `value_text`, for the table and the sheet, where a flag is a yes or a no."""
+    return (say("yes") if value else say("no")) if isinstance(value, bool) else value_text(value, type_)
+
+
 def all_of(clauses: Sequence[str]) -> str:
     """`a is 1 and b is 2 and c is 3`"""
     return reduce(lambda one, other: say("{others} and {last}", others=one, last=other), clauses) if clauses else ""

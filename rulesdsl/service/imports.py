@@ -8,9 +8,9 @@ from attrs import evolve
 from rulesdsl.completion.index import SymbolIndex
 from rulesdsl.errors import RulesError
 from rulesdsl.importer.tables import PASTED
-from rulesdsl.language.french import FRENCH, rule_language
+from rulesdsl.language.french import FRENCH, spoken_keywords
 from rulesdsl.loader import check_size, compile_family, family_of_text
-from rulesdsl.messages import Message, language
+from rulesdsl.messages import Message
 from rulesdsl.messages.quoting import ENGLISH
 from rulesdsl.service.placing import is_under_table, with_rules
 from rulesdsl.service.protocol import Body, EditorBuffer, Json
@@ -62,7 +62,7 @@ def _offer(buffer: EditorBuffer, sources: Mapping[str, bytes | str], line: int, 
 
     index, path = SymbolIndex(buffer.family), buffer.family.source.path
     taken = [each.text for each in index.statements] + [each.name for each in index.options()]
-    keywords = in_its_language(buffer.family.source, rule_language(language())).language
+    keywords = in_its_language(buffer.family.source, spoken_keywords()).language
     try:
         draft = import_tables(sources, ladder=ladder, taken=taken, language=keywords)
         text, start = with_rules(buffer.family.file, draft.text, line)

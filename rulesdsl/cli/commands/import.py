@@ -13,10 +13,10 @@ from rulesdsl.files import DISK
 from rulesdsl.importer.draft import import_tables, remark_text
 from rulesdsl.importer.sources import SUFFIXES, suffix_of
 from rulesdsl.importer.tables import SOURCE_BYTES
-from rulesdsl.language.french import rule_language
+from rulesdsl.language.french import spoken_keywords
 from rulesdsl.limits import DEFAULT_LIMITS
 from rulesdsl.loader import read_content
-from rulesdsl.messages import Message, Plural, language, suggest
+from rulesdsl.messages import Message, Plural, suggest
 from rulesdsl.render.text import safe
 
 
@@ -44,7 +44,7 @@ def import_command(files: Sequence[str], output: str | None, ladder: bool, only:
     limits = evolve(DEFAULT_LIMITS, file_bytes=SOURCE_BYTES)
     found = {DISK.real(file): file for given in files for file in _files(given)}
     sources = {file: read_content(DISK, real, file, limits) for real, file in found.items()}
-    draft = import_tables(sources, ladder=ladder, only=only, language=rule_language(language()))
+    draft = import_tables(sources, ladder=ladder, only=only, language=spoken_keywords())
     if path:
         create(path, draft.text)
     else:

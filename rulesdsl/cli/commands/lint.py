@@ -7,11 +7,11 @@ from rulesdsl.cli import declare, terminal
 from rulesdsl.cli.rule_files import for_each_file
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.forks import Family
-from rulesdsl.language.french import rule_language
+from rulesdsl.language.french import spoken_keywords
 from rulesdsl.linter.checks import Lesson
 from rulesdsl.linter.lint import LESSONS, inspect_family
 from rulesdsl.loader import read_family
-from rulesdsl.messages import Message, Plural, captioned, language, listing, say, suggest
+from rulesdsl.messages import Message, Plural, captioned, listing, say, suggest
 from rulesdsl.messages.quoting import writing
 from rulesdsl.render.diagnostics.data import Finding, diagnostic_data, github_line, sarif_data
 from rulesdsl.render.diagnostics.text import LABELS, diagnostic_text
@@ -104,7 +104,7 @@ def explain_command(code: str | None) -> None:
     if key not in LESSONS:
         hint = suggest(key, LESSONS, Message("The codes are: {names}."))
         raise RulesError.of("usage", Message("Lint has no code `{code}`.", code=code), hint)
-    with writing(keywords := rule_language(language())):
+    with writing(keywords := spoken_keywords()):
         terminal.write(_lesson_text(pen, key, LESSONS[key].written_in(keywords)))
 
 

@@ -11,7 +11,7 @@ from rulesdsl.engine.odds import Impossible, Odds, OddsQuery
 from rulesdsl.engine.rollers import Faces
 from rulesdsl.engine.sweep.axes import every_value
 from rulesdsl.engine.sweep.survey import Survey
-from rulesdsl.engine.values import Shown, plain
+from rulesdsl.engine.values import Shown, plain, quoted_name
 from rulesdsl.errors import RulesError
 from rulesdsl.limits import Budget, OverBudget, Watch
 from rulesdsl.messages import Message
@@ -57,12 +57,10 @@ def check_measurable(query: OddsQuery) -> None:
         else:
             hint = Message('Ask about a condition, as in `--of "{of} is {option}"`.')
         options = query.type.options
-        hint = hint.given(of=_subject(query), option=options[(len(options) - 1) // 2].name)
-    raise RulesError.of("usage", Message("`{of}` has no single chance or mean to balance.", of=_subject(query)), hint)
-
-
-def _subject(query: OddsQuery) -> str | Message:
-    return Message("result") if query.of == "result" else query.of
+        hint = hint.given(of=quoted_name(query.of), option=options[(len(options) - 1) // 2].name)
+    raise RulesError.of(
+        "usage", Message("`{of}` has no single chance or mean to balance.", of=quoted_name(query.of)), hint
+    )
 
 
 def measure(odds: Odds) -> Fraction:
@@ -148,7 +146,9 @@ def read_target(text: str, query: OddsQuery) -> Fraction:
             return target
         cause = Message("`{of}` is a number, so its target is a mean, not `{text}`.")
         hint = Message('Write it as in `--target 7.5`. For a chance, ask about a condition, as in `--of "{of} >= 8"`.')
-    raise RulesError.of("usage", cause.given(of=_subject(query), text=text[:60]), hint.given(of=_subject(query)))
+    raise RulesError.of(
+        "usage", cause.given(of=quoted_name(query.of), text=text[:60]), hint.given(of=quoted_name(query.of))
+    )
 
 
 def nearest_points(survey: Survey, target: Fraction) -> list[NearPoint]:

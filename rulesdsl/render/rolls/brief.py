@@ -11,7 +11,7 @@ from rulesdsl.model.naming import shown_name
 from rulesdsl.model.sheets import is_status, sheet_rule
 from rulesdsl.render.rolls.account import told_faces
 from rulesdsl.render.rolls.text import faces_cell, is_bare
-from rulesdsl.render.text import PLAIN, Pen, clipped, value_text
+from rulesdsl.render.text import PLAIN, Pen, answer_text, clipped
 
 _MOST_FACES = 20
 _MOST_PARTS = 12
@@ -70,12 +70,10 @@ def _one_line(text: str) -> str:
 
 
 def _value(shown: object, source: Value) -> str:
-    if isinstance(shown, bool):
-        return say("yes") if shown else say("no")
     if isinstance(source.type, Characters):
         return _one_line(", ".join(shown) if isinstance(shown, list) else str(shown))
     assert isinstance(shown, int | str | list)
-    return _one_line(value_text(shown, source.type))
+    return _one_line(answer_text(shown, source.type))
 
 
 def _title(rule: Rule, trace: Trace, pen: Pen) -> tuple[str, str]:

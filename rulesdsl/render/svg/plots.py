@@ -20,7 +20,7 @@ from rulesdsl.render.odds.versus import versus_title
 from rulesdsl.render.svg import bars, graphs, labels
 from rulesdsl.render.svg.canvas import SOFT, Canvas
 from rulesdsl.render.svg.curves import curves
-from rulesdsl.render.text import each_of, value_text
+from rulesdsl.render.text import answer_text, each_of
 from rulesdsl.words import spoken
 
 _MOST_CHARTS = 6
@@ -161,9 +161,7 @@ def _footed(canvas: Canvas, remarks: Sequence[str]) -> None:
 
 
 def _label(value: Shown, type_: Type | None = None) -> str:
-    if isinstance(value, bool):
-        return say("yes") if value else say("no")
-    return labels.mark_text(value) if isinstance(value, int) else value_text(value, type_) or say("(empty)")
+    return labels.mark_text(value) if type(value) is int else answer_text(value, type_) or say("(empty)")
 
 
 def _inputs(inputs: Mapping[str, Shown], names: Names) -> str:
