@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from rulesdsl.errors import RulesError
-from rulesdsl.loader import SUFFIXES, bundled_name, check_size
+from rulesdsl.loader import SUFFIXES, bundled_name
 from rulesdsl.messages import Message, speaking
 from rulesdsl.service.calls import Reply, answer, fault_data, refusal_data
 from rulesdsl.service.protocol import Body, Json, buffer_of
@@ -74,7 +74,6 @@ def _admit(workspace: Workspace, body: Body) -> Json:
     if name.lower().endswith(".toml"):
         data = _party_here(data, name, paths)
     elif name.lower().endswith(SUFFIXES):
-        check_size(data, name)
         Workspace(PageFolder({name: data})).read(name)
     else:
         cause = Message("`{name}` is neither a rule file nor a party file.", name=body.need("name", str))

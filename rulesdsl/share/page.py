@@ -10,6 +10,7 @@ from html import escape
 from pathlib import Path
 
 from rulesdsl.forks import Family
+from rulesdsl.messages import say
 from rulesdsl.render.text import safe
 from rulesdsl.service.workspace import WorkspaceFile
 from rulesdsl.share.program import licences, program
@@ -39,9 +40,11 @@ def shared_page(
     """
     book = shown_book(family)
     game = {"name": family.name, "first": first._asdict(), "files": {name: _base64(files[name]) for name in files}}
+    # A kept snapshot is good only for a page that would have made the same one.
+    build = _digest(VERSION.encode() + _text(_SHARED / "worker.js").encode() + program())
     blocks = {
         "game": _json({"key": _digest(_json(game)), **game}),
-        "runtime": _json({"version": VERSION, "address": ADDRESS, "hashes": HASHES, "program": _digest(program())}),
+        "runtime": _json({"address": ADDRESS, "hashes": HASHES, "build": build}),
         "scripts": _gzipped(_json(_scripts())),
         "program": program(),
         **{name: _gzipped(data) for name, data in (runtime or {}).items()},
@@ -50,12 +53,23 @@ def shared_page(
     nonce = _digest(b"".join(blocks.values()))
     policy = _POLICY.format(nonce=nonce, source="'none'" if runtime else ADDRESS)
     data = (f'<script id="{name}" type="text/plain">{_base64(block)}</script>\n' for name, block in blocks.items())
-    rulebook = f'<style nonce="{nonce}">{book.style}</style><article>{book.markup}</article>'
-    parts = _text(_SHARED / "parts.html").replace("<!--book-->", rulebook)
+    parts = _parts(f'<style nonce="{nonce}">{book.style}</style><article>{book.markup}</article>')
     before, after = _studio_page(nonce, policy, language).split("<body>")
     before = re.sub("(?<=<title>).*(?=</title>)", lambda _: escape(safe(book.title)), before)
     boot = f'<script nonce="{nonce}">{_text(_SHARED / "boot.js")}</script>\n'
     return f'{before}<body class="reading">\n{parts}' + after.replace("</body>", "".join([*data, boot, "</body>"]))
+
+
+def _parts(book: str) -> str:
+    """What is read where no script runs can't follow the browser's language, so it is in that of the rulebook."""
+    slots = {
+        "book": book,
+        "scriptless": say("This is the rulebook. To roll and edit, open the file in a browser that runs JavaScript."),
+        "outdated": say(
+            "This is the rulebook. To roll and edit, open the file in a recent Chrome, Edge, Firefox or Safari."
+        ),
+    }
+    return re.sub(r"<!--(\w+)-->", lambda slot: slots[slot[1]], _text(_SHARED / "parts.html"))
 
 
 def _studio_page(nonce: str, policy: str, language: str | None) -> str:

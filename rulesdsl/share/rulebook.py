@@ -21,4 +21,11 @@ def shown_book(family: Family) -> ShownBook:
     parts = re.search("<style>(.*?)</style>.*?<body>(.*)</body>", page_text(document), re.DOTALL)
     assert parts
     style = re.sub(r"(:root|\bhtml)(?= \{)", ":host", parts[1]).replace("body {", "article {")
-    return ShownBook(document.title, style, f'<div lang="{document.language}">{parts[2]}</div>')
+    markup = re.sub(r'<a href="([^#"][^"]*)"[^>]*>(.*?)</a>', _as_text, parts[2], flags=re.DOTALL)
+    return ShownBook(document.title, style, f'<div lang="{document.language}">{markup}</div>')
+
+
+def _as_text(link: re.Match[str]) -> str:
+    """The page leads to no other address. One on the web is shown, and one in the author's vault is of no use."""
+    address, label = link[1].removeprefix("mailto:"), link[2]
+    return f"{label} ({address})" if ":" in link[1] and address != label else label

@@ -16,6 +16,7 @@ from rulesdsl.files import Memory
 from rulesdsl.loader import bundled, compile_family, read_family
 from rulesdsl.share.program import LIBRARIES
 from rulesdsl.share.runtime import ADDRESS, HASHES, VERSION
+from rulesdsl.studio.wording import STATIC
 from tests.cli.calling import HEIST, run, write
 from tests.share.pages import block, game_in, shared
 
@@ -52,6 +53,20 @@ def test_the_same_game_gives_the_same_file_and_another_has_its_own_place_in_the_
     first = shared("a.html", write("heist.rules", HEIST))
     assert shared("b.html", write("moved/heist.rules", HEIST)).read_bytes() == first.read_bytes()
     assert game_in(shared("c.html", write("heist.rules", HEIST + "# Newer.\n")))["key"] != game_in(first)["key"]
+
+
+def test_pages_start_from_the_same_snapshot_only_if_they_would_make_the_same_one(monkeypatch):
+    def build(result="d6"):
+        page = shared("game.html", write("game.rules", f"rule a\n  result {result}\n"))
+        return json.loads(block(page, "runtime"))["build"]
+
+    builds = [build()]
+    assert build("d8") == builds[0]
+    monkeypatch.setattr("rulesdsl.share.page.program", lambda: b"Another program.")
+    builds += [build()]
+    monkeypatch.setattr("rulesdsl.share.page._SHARED", Path(shutil.copytree(STATIC / "shared", "shared")))
+    write("shared/worker.js", "// Another start.")
+    assert len({*builds, build()}) == 3
 
 
 def test_a_rule_files_text_stays_text():
@@ -95,6 +110,19 @@ def test_a_note_keeps_its_prose_and_the_author_is_told_so():
     result = run("share -o game.html", write("vault/Règles.md", note.format("../heist.rules")))
     assert "can read all of `Règles.md` and `heist.rules`" in result.stderr
     assert game_in("game.html")["files"]["Règles.md"].decode() == note.replace("«{}»", '"heist.rules"')
+
+
+def test_a_notes_links_lead_nowhere_but_into_the_book():
+    links = "[Shop](https://a.example/?b&c), <https://d.example>, ![map](maps/isle.png), [rolls](#Rolls).\n## Rolls\n"
+    page = shared("game.html", write("game.md", f"{links}```rules\n{HEIST}```\n")).read_text("utf-8")
+    book = re.search("<article>.*</article>", page, re.S)[0]
+    assert {each[0] for each in re.findall('href="(.*?)"', book)} == {"#"} and "maps/" not in book
+    assert "Shop (https://a.example/?b&amp;c), https://d.example, " in book and ">rolls</a>" in book
+
+
+def test_a_preview_that_runs_no_script_is_in_the_authors_language():
+    page = shared("game.html", write("heist.rules", HEIST), "--lang", "fr").read_text("utf-8")
+    assert "<noscript><p>Voici le livret" in page and '<article><div lang="fr">' in page
 
 
 def test_a_party_brings_its_rules_and_follows_the_ones_in_the_page():

@@ -133,7 +133,7 @@ export class Keeping {
     const texts = current.isDraft && !current.isUnsaved ? [...this.#texts, current.record] : this.#texts;
     const { files, paths } = workIn(this.folder.record, texts);
     const first = paths[current.id] ? { path: paths[current.id], bundled: false } : current;
-    pressed.disabled = true;
+    Object.assign(pressed, { disabled: true, textContent: say("Writing the rulebook…") });
     const book = await new Lane("book").ask(buffer);
     // An edited ruleset of the shelf becomes a file, and the parties that play it go on with that one.
     const copied = Object.fromEntries(texts.filter(({ bundled }) => bundled).map(({ id, path }) => [path, paths[id]]));

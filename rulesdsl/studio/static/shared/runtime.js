@@ -40,14 +40,14 @@ async function fetched(address, integrity) {
 
 /** `onStage(words, from, to)` is told what is under way, and the shares of the whole at which it starts and ends. */
 export async function startPython(pythons, { block, inflated }, onStage) {
-  const { version, address, hashes, program } = JSON.parse(await block("runtime").text());
+  const { address, hashes, build } = JSON.parse(await block("runtime").text());
   const names = Object.keys(hashes);
   const isInside = Boolean(byId(names[0]));
   const starting = say("Starting Python. You can read the rules meanwhile.");
   onStage(isInside ? starting : say("Fetching Python. You can read the rules meanwhile."), 0, isInside ? 0.1 : 0.3);
   const read = (name) => (isInside ? inflated(name).blob() : fetched(address + name, hashes[name]));
-  // A snapshot saves most of the start. One is kept, for whichever pages have the same program.
-  const [store, build] = [new Store("python", () => {}), `${version} ${program}`];
+  // A snapshot saves most of the start. One is kept, for whichever pages have the same build: it holds no game.
+  const store = new Store("python", () => {});
   const [kept, ...files] = await Promise.all([store.get("snapshot"), ...names.map(read)]);
   const runtime = Object.fromEntries(names.map((name, at) => [name, files[at]]));
 

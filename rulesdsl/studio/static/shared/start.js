@@ -16,7 +16,11 @@ export async function start(file) {
   const rulebook = new Rulebook(file.trusted);
   const running = keepTrying(pythons, file, rulebook);
 
-  connect((job, body, signal) => folder.ask(pythons, job, body, signal));
+  // A question that can be dropped shows its own progress.
+  connect((job, body, signal) => {
+    const reply = folder.ask(pythons, job, body, signal);
+    return signal ? reply : showingWait(reply);
+  });
   // Before the studio listens, which takes every file that is dropped for one of tables.
   addEventListener("drop", (event) => keeping.takeDropped(event), { capture: true });
   const studio = await import("../main.js");
@@ -26,6 +30,18 @@ export async function start(file) {
   await keeping.recall();
   await running;
   rulebook.showReady();
+}
+
+let awaited = 0;
+
+/** A Python compiles each part of the program when it first needs it, so a tap on a phone may take seconds. */
+async function showingWait(reply) {
+  byId("keeping").classList.toggle("waiting", ++awaited > 0);
+  try {
+    return await reply;
+  } finally {
+    byId("keeping").classList.toggle("waiting", --awaited > 0);
+  }
 }
 
 async function keepTrying(pythons, file, rulebook) {
