@@ -24,8 +24,8 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install .
-      # It opens on a short game in English, whose first rule has a table to change and whose characters can be played.
-      - run: mkdir site && rulesdsl share lantern -o site/index.html
+      # It opens on a well-known game, whose one rule fits the first screen with its table.
+      - run: mkdir site && rulesdsl share pbta -o site/index.html
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site

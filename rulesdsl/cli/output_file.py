@@ -1,5 +1,5 @@
 """Writes what a command makes. A new rule file replaces nothing. A book or a plot may replace an earlier one, but never
-rules, nor a file that the command read."""
+rules, a party, nor a file that the command read."""
 
 import os
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ def check_plot(file: str, families: Iterable[Family | None], party: str | None =
 
 
 def check_output(file: str, example: str, families: Iterable[Family | None], party: str | None = None) -> None:
-    """Refuses, before any work is done, to write over rules or over what the command reads: `families` and `party`."""
+    """Refuses, before any work is done, to write over rules, a party, or what is read: `families` and `party`."""
     read = [party, *(each.path for family in families if family for each in family.lineage())]
     hint = Message("Choose another name, such as `{example}`.", example=example)
     _check_name(file, hint)
@@ -35,6 +35,8 @@ def check_output(file: str, example: str, families: Iterable[Family | None], par
         cause = Message("`{file}` is one of the files being read, and was left as it is.")
     elif real.suffix.lower() == ".rules":
         cause = Message("`{file}` is the name of a rule file. Nothing was written.")
+    elif real.suffix.lower() == ".toml":
+        cause = Message("`{file}` is the name of a party file. Nothing was written.")
     elif real.suffix.lower() == ".md" and os.access(real, os.R_OK) and real.is_file() and holds_rules(real):
         cause = Message("`{file}` is a note that holds rules, and was left as it is.")
     else:

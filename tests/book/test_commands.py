@@ -56,6 +56,7 @@ def test_the_format_follows_the_suffix_unless_given(options, start):
         "book fork.md -o note.md",
         "book game.txt -o link.html",
         "book game.rules -o other.rules",
+        "book game.rules -o table.toml",
         "book game.rules -o note.md",
         "book game.rules -o .",
         "book game.rules -o missing/book.md",

@@ -141,6 +141,7 @@ def test_a_party_brings_its_rules_and_follows_the_ones_in_the_page():
     ("line", "words"),
     [
         ("heist.rules -o heist.rules", "is one of the files being read"),
+        ("heist.rules -o table.toml", "is the name of a party file"),
         ("heist.rules -o game.pdf", "doesn't end in `.html`"),
         ("broken.rules -o game.html", "broken.rules:2"),
         ("impact --party table.toml -o game.html", "This party plays `destin`"),

@@ -34,6 +34,7 @@ ASK_SLOWLY = """async (text) => {
   const question = { path: "slow.rules", text, rule: "slow", inputs: {}, sweep: { name: "n", first: 0, last: 20 } };
   slow.ask({ ...question, estimate: true }).then(() => (slow.answered = true));
 }"""
+NAME_ONCE_IN_SIGHT = "() => document.querySelector('body:not(.reading) #name')?.textContent"
 FIRST_ODDS, EDITED_ODDS = ("16.67%", "33.33%", "50.00%"), ("16.67%", "50.00%", "33.33%")
 
 
@@ -143,6 +144,7 @@ def test_a_light_page_runs_only_the_pinned_runtime_and_a_newer_version_offers_ea
         assert not page.workers
         stand_in_for_the_cdn(page, runtime)
         button(page, "Try again").click()
+        assert page.wait_for_function(NAME_ONCE_IN_SIGHT, timeout=120_000).json_value() == "caper.rules"
         expect_chances(page, *FIRST_ODDS)
 
         move_a_row(page)

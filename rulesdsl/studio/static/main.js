@@ -206,4 +206,5 @@ addEventListener("keydown", shortcut);
 if (!isShared) addEventListener("beforeunload", warnOfLoss);
 for (const event of ["focus", "hashchange"])
   addEventListener(event, () => attempt(say("The files were not listed"), catchUp));
-attempt(say("The files were not listed"), catchUp);
+/** Ends once a document is shown. */
+export const started = attempt(say("The files were not listed"), catchUp);

@@ -2,6 +2,7 @@
 
 import { toast } from "./dialogs.js";
 import { say } from "./messages.js";
+import { isShared } from "./server.js";
 
 const TABLE = "kept";
 
@@ -17,7 +18,11 @@ function opened() {
   return result(opening);
 }
 
-const warn = () => toast(say("This browser can’t keep a copy of unsaved text, so save often."), 10);
+/** In a shared page, a saved file is in the browser too. */
+function warn() {
+  if (isShared) toast(say("This browser keeps nothing: download your work before you close it."), 10);
+  else toast(say("This browser can’t keep a copy of unsaved text, so save often."), 10);
+}
 
 export class Store {
   #database = null;

@@ -29,6 +29,7 @@ export async function start(file) {
   byId("to-table").classList.toggle("primary", Object.keys(folder.game.files).some(isParty));
   await keeping.recall();
   await running;
+  await studio.started;
   rulebook.showReady();
 }
 
