@@ -144,8 +144,11 @@ class Memory:
         return Path(os.path.normpath(Path("/memory", _composed(path))))
 
     def kind(self, path: str | Path) -> PathKind:
-        real = self.real(path)
-        return "file" if real in self.contents else "folder" if any(real in f.parents for f in self.contents) else None
+        """A party's history is hundreds of files, so texts are compared, and not paths."""
+        if (real := self.real(path)) in self.contents:
+            return "file"
+        inside = str(real / "_")[:-1]
+        return "folder" if real == self.real("") or any(str(it).startswith(inside) for it in self.contents) else None
 
     def read(self, real: Path, most: int) -> str | bytes:
         return self.contents[real]

@@ -10,6 +10,7 @@ from rulesdsl.importer.faces import ends_of, faces_in
 from rulesdsl.importer.layouts import (
     GridLine,
     column,
+    filled_columns,
     is_rolled,
     starts_with_roll,
     table_in_each_row,
@@ -72,7 +73,7 @@ def rejoined(grid: CellGrid, lines: list[GridLine], remarks: DieTable) -> list[G
 
 
 def _without_empty_columns(lines: list[GridLine]) -> list[GridLine]:
-    used = sorted({at for line in lines for at, cell in enumerate(line.cells) if cell.raw})
+    used = sorted(filled_columns(lines))
     return [GridLine(it.number, [it.cells[at] if at < len(it.cells) else EMPTY for at in used]) for it in lines]
 
 

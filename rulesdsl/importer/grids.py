@@ -13,6 +13,7 @@ from rulesdsl.importer.faces import ends_of, faces_in, faces_text, guess_faces, 
 from rulesdsl.importer.layouts import (
     GridLine,
     column,
+    filled_columns,
     is_rolled,
     rolls_in,
     straightened,
@@ -27,7 +28,7 @@ _WEIGHTS = ("weight", "weights", "poids")
 
 def tables_in(grid: CellGrid, only_rolled: bool = False) -> Iterator[DieTable]:
     lines = [line for line in grid.lines if any(cell.raw for cell in line.cells)]
-    width = len({at for line in lines for at, cell in enumerate(line.cells) if cell.raw})
+    width = len(filled_columns(lines))
     check_width(grid.file, width)
     check_count(grid.file, len(lines), len(lines) * width)
     remarks = DieTable(grid.file, None, [])

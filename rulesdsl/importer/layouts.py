@@ -25,6 +25,10 @@ class GridLine(NamedTuple):
     cells: Sequence[SourceCell]
 
 
+def filled_columns(lines: Sequence[GridLine]) -> set[int]:
+    return {at for line in lines for at, cell in enumerate(line.cells) if cell.raw}
+
+
 class PlainLayout(NamedTuple):
     header: list[str]
     body: list[GridLine]

@@ -16,7 +16,7 @@ from rulesdsl.importer.blocks import CellGrid
 from rulesdsl.importer.cells import one_line, plain_cell
 from rulesdsl.importer.faces import faces_in, read_faces
 from rulesdsl.importer.grids import tables_in
-from rulesdsl.importer.layouts import GridLine
+from rulesdsl.importer.layouts import GridLine, filled_columns
 from rulesdsl.importer.tables import EMPTY, MOST_COLUMNS, SOURCE_BYTES, DieTable, ImportRemark, SourceCell, check_count
 from rulesdsl.messages import Message
 from rulesdsl.words import printable
@@ -148,7 +148,7 @@ def _sheets(file: str, data: bytes) -> list[tuple[str, list[GridLine], list[Impo
 def _fill(lines: list[GridLine], merged: list[tuple[int, int, int, int]]) -> None:
     """Gives a merged cell's text to each cell that it covers. A title and a roll stay one cell."""
     rows = {line.number: at for at, line in enumerate(lines)}
-    used = {at for line in lines for at, cell in enumerate(line.cells) if cell.raw}
+    used = filled_columns(lines)
     for left, top, right, bottom in merged:
         cells = lines[rows[top]].cells[:left] if top in rows else []
         is_first = not any(cell.raw for cell in cells[:-1])

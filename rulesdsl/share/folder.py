@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from rulesdsl.files import Files, Memory, PathKind
+from rulesdsl.files import Files, Memory
 from rulesdsl.party.file import PartyFile
 from rulesdsl.service.party_files import FolderParty
 
@@ -17,13 +17,6 @@ class PageFolder(Memory):
 
     def name(self, real: Path) -> str:
         return real.relative_to(self.root).as_posix()
-
-    def kind(self, path: str | Path) -> PathKind:
-        """A party's history is hundreds of files, so texts are compared, and not paths."""
-        if (real := self.real(path)) in self.contents:
-            return "file"
-        inside = str(real / "_")[:-1]
-        return "folder" if real == self.root or any(str(each).startswith(inside) for each in self.contents) else None
 
     def write(self, real: Path, data: bytes) -> None:
         self.contents[real] = self.changes[self.name(real)] = data

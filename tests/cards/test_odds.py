@@ -1,7 +1,6 @@
 """Odds of cards and pools that the oracle can't list, each against a count made another way."""
 
 import pickle
-from collections import Counter
 from fractions import Fraction
 from itertools import permutations
 from math import comb
@@ -11,6 +10,7 @@ import pytest
 import rulesdsl
 from rulesdsl.limits import Budget
 from tests.cli.calling import run
+from tests.oracle.comparing import shares
 
 SUITS = "choice suit: spades, hearts, diamonds, clubs\ndeck cards: 2..14 per suit\n"
 
@@ -18,11 +18,6 @@ SUITS = "choice suit: spades, hearts, diamonds, clubs\ndeck cards: 2..14 per sui
 def rule(text, name=None, **inputs):
     ruleset = rulesdsl.loads(text)
     return ruleset[name or next(iter(ruleset))].given(**inputs)
-
-
-def shares(values):
-    counts = Counter(values)
-    return {value: Fraction(count, counts.total()) for value, count in counts.items()}
 
 
 def test_poker_hands():

@@ -11,6 +11,7 @@ import pytest
 
 import rulesdsl
 from tests.cli.calling import data, refusal, run, write
+from tests.oracle.comparing import shares
 
 GAME = """\
 ladder outcome: Full, Partial, Miss
@@ -33,11 +34,6 @@ D6, D4 = range(1, 7), range(1, 5)
 @pytest.fixture
 def act():
     return rulesdsl.load(write("game.rules", GAME))["act"]
-
-
-def shares(values):
-    counts = Counter(values)
-    return {value: Fraction(count, counts.total()) for value, count in counts.items()}
 
 
 def test_values_together_are_tuples_in_order(act):

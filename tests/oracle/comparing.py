@@ -1,5 +1,8 @@
 """Holds the product to the oracle, through the public API alone."""
 
+from collections import Counter
+from fractions import Fraction
+
 import pytest
 
 from rulesdsl import RulesError
@@ -57,3 +60,9 @@ def assert_replays(rule, expected):
     assert roll.notes == ["".join(str(plain(part)) for part in parts) for parts in expected.notes]
     effects = [(who, target, plain(before), plain(after)) for who, target, before, after in expected.effects]
     assert [(each.character, each.target, each.before, each.after) for each in roll.effects] == effects
+
+
+def shares(values):
+    """The odds of values that are all as likely."""
+    counts = Counter(values)
+    return {value: Fraction(count, counts.total()) for value, count in counts.items()}

@@ -58,9 +58,8 @@ def check_measurable(query: OddsQuery) -> None:
             hint = Message('Ask about a condition, as in `--of "{of} is {option}"`.')
         options = query.type.options
         hint = hint.given(of=quoted_name(query.of), option=options[(len(options) - 1) // 2].name)
-    raise RulesError.of(
-        "usage", Message("`{of}` has no single chance or mean to balance.", of=quoted_name(query.of)), hint
-    )
+    cause = Message("`{of}` has no single chance or mean to balance.", of=quoted_name(query.of))
+    raise RulesError.of("usage", cause, hint)
 
 
 def measure(odds: Odds) -> Fraction:
@@ -146,9 +145,8 @@ def read_target(text: str, query: OddsQuery) -> Fraction:
             return target
         cause = Message("`{of}` is a number, so its target is a mean, not `{text}`.")
         hint = Message('Write it as in `--target 7.5`. For a chance, ask about a condition, as in `--of "{of} >= 8"`.')
-    raise RulesError.of(
-        "usage", cause.given(of=quoted_name(query.of), text=text[:60]), hint.given(of=quoted_name(query.of))
-    )
+    of = quoted_name(query.of)
+    raise RulesError.of("usage", cause.given(of=of, text=text[:60]), hint.given(of=of))
 
 
 def nearest_points(survey: Survey, target: Fraction) -> list[NearPoint]:
