@@ -37,6 +37,15 @@ def stretch_text(low: int | None, high: int | None) -> str:
     return str(low) if low == high else f"{low}{'..' if low < 0 else '-'}{high}"
 
 
+def stretch_words(low: int | None, high: int | None) -> Message:
+    """The same in a sentence, and so in the language that is spoken."""
+    if high is None and low is not None:
+        return Message("{value} or more", value=low)
+    if low is None and high is not None:
+        return Message("{value} or less", value=high)
+    return code(stretch_text(low, high))
+
+
 class Finder:
     """The look-up of one table. Each subject's values are cut into segments on which the same rows match."""
 

@@ -11,7 +11,7 @@ from rulesdsl.errors import RulesError
 from rulesdsl.importer.faces import closed, digit_sides, ends_of, is_open, size_of
 from rulesdsl.importer.tables import DieTable, RowFaces
 from rulesdsl.limits import DEFAULT_LIMITS
-from rulesdsl.messages import Message, listing
+from rulesdsl.messages import Message, code, listing
 from rulesdsl.model import Stretch
 from rulesdsl.syntax.tokens import plain_signs
 from rulesdsl.words import fold
@@ -212,4 +212,5 @@ def remark_on_coverage(table: DieTable) -> None:
         ([] if is_open(rows) else uncovered(merged(stretches), span), Message("`{dice}` never rolls {rolls}.")),
     ):
         if found:
-            table.remark(cause.given(rolls=listing([stretch_text(*each) for each in found], most=8), dice=table.dice))
+            rolls = listing([code(stretch_text(*each)) for each in found], most=8)
+            table.remark(cause.given(rolls=rolls, dice=table.dice))

@@ -13,6 +13,7 @@ from rich.cells import cell_len
 import rulesdsl
 from rulesdsl.cli.group import COMMANDS
 from rulesdsl.cli.placeholders import PLACEHOLDERS
+from rulesdsl.engine.tables import stretch_text, stretch_words
 from tests.cli.calling import HEIST, Terminal, commands_in, environment, run, write
 
 ENGLISH, FRENCH = "16.67%", "16,67\u00a0%"
@@ -215,6 +216,13 @@ example "e"
 def test_flags_and_the_result_are_french_in_messages(line, said):
     write("a.rules", FLAGS)
     assert said in run(f"{line} --lang fr", code=None).output
+
+
+def test_an_open_run_of_values_is_said_in_french_and_quoted_for_its_file():
+    with rulesdsl.speaking("fr"):
+        assert str(stretch_words(14, None)) == "14 ou plus"
+        assert str(stretch_words(None, 2)) == "2 ou moins"
+    assert stretch_text(14, None) == "14 or more"
 
 
 def test_a_console_without_ligatures_gets_both_letters():

@@ -16,7 +16,7 @@ from rulesdsl.engine.bounds.ranges import Holder, Ranges
 from rulesdsl.engine.exact.lowering import lower_rule
 from rulesdsl.engine.exact.runner import Runner
 from rulesdsl.engine.failures import Failure
-from rulesdsl.engine.tables import Finder, merged, stretch_text
+from rulesdsl.engine.tables import Finder, merged, stretch_words
 from rulesdsl.errors import Diagnostic, RulesError
 from rulesdsl.language.functions import COUNT, PoolFunction
 from rulesdsl.language.intervals import Range
@@ -25,7 +25,7 @@ from rulesdsl.linter.checks.undecided import undecided
 from rulesdsl.linter.prover.counterexamples import counterexamples, finding
 from rulesdsl.linter.prover.min_plus import ChoicePath
 from rulesdsl.linter.prover.reachability import Found, Prover
-from rulesdsl.messages import NOTHING, Message, code, separated
+from rulesdsl.messages import NOTHING, Message, separated
 from rulesdsl.model import Node, Rule, Stretch, Value
 from rulesdsl.model.analysis import dice_written
 
@@ -128,9 +128,9 @@ def _gap_message(finder: Finder, failure: Failure, occurring: list[tuple[int, ..
     others = [] if bisected else sorted(set(occurring) - {failure.values})
     if gap := finder.gap_at(failure.values):
         stretches = [gap] if bisected else merged((each, each) for (each,) in (*others, failure.values))
-        runs = [stretch_text(*each) for each in stretches]
+        runs: list[str | Message] = [stretch_words(*each) for each in stretches]
         runs[_MOST_LISTED - 1 : -1] = ["…"] * (len(runs) > _MOST_LISTED)
-        return message.given(values=code(", ".join(runs)))
+        return message.given(values=separated(runs))
     if len(others) > _MOST_LISTED:
         message = Message("The table `{table}` has no row for {values}, nor for {others}, or {count} more.")
     elif others:

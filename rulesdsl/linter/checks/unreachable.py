@@ -5,12 +5,12 @@ from functools import partial
 
 from rulesdsl.engine.bounds.ranges import Ranges
 from rulesdsl.engine.roll.trace import Trace
-from rulesdsl.engine.tables import meets, stretch_text
+from rulesdsl.engine.tables import meets, stretch_words
 from rulesdsl.errors import Diagnostic, Span
 from rulesdsl.linter.checks import Check, Goal, Goals, Lesson
 from rulesdsl.linter.checks.table_gap import TABLE
 from rulesdsl.linter.prover.reachability import Prover
-from rulesdsl.messages import Message, code
+from rulesdsl.messages import Message
 from rulesdsl.model import Option, Options, Rule, Value
 from rulesdsl.model.analysis import expressions, needed_for, walk
 from rulesdsl.model.builders import slot
@@ -30,7 +30,7 @@ def _rows(prover: Prover, table: Value) -> Goals:
         if [each.type for each in finder.subjects] == ["number"] and not possible(row, prover.ranges):
             message = Message(
                 "The table `{table}` never uses its row `{row}`: what it looks up stays within {values}.",
-                values=code(stretch_text(*prover.ranges.subjects[table.slot][0])),
+                values=stretch_words(*prover.ranges.subjects[table.slot][0]),
             )
         cells = " | ".join(cell.strip() for cell in row.span.text.strip().strip("|").split("|")[: len(finder.subjects)])
         hint = Message("Correct its values, change what the table looks up, or delete the row.")
