@@ -10,6 +10,8 @@ from rulesdsl.service import checks, controls, imports, library, odds, rolls, wo
 from rulesdsl.service.protocol import Body, EditorBuffer, Json, buffer_of
 from rulesdsl.service.workspace import Workspace
 
+FileCalls = dict[str, Callable[[Workspace, Body], Json]]
+
 
 class Reply(NamedTuple):
     ok: bool
@@ -34,7 +36,7 @@ RULE_CALLS: dict[str, Callable[[EditorBuffer, Body], Json]] = {
     "explain": _of_table("questions", "explain"),
 }
 """About the text in the editor. These may take long, and change nothing."""
-FILE_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {
+FILE_CALLS: FileCalls = {
     "library": library.contents,
     "open": library.open_file,
     "versions": library.versions,
@@ -49,17 +51,17 @@ FILE_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {
 }
 
 
-def answer(workspace: Workspace, call: str, fields: object) -> Reply:
-    """Worded in the language of the field `lang`, and in English without it."""
+def answer(workspace: Workspace, call: str, fields: object, file_calls: FileCalls = FILE_CALLS) -> Reply:
+    """Worded in the language of the field `lang`, and in English without it. A shared page has more `file_calls`."""
     with speaking(fields.get("lang") if isinstance(fields, dict) else None):
-        return _answer(workspace, call, fields)
+        return _answer(workspace, call, fields, file_calls)
 
 
-def _answer(workspace: Workspace, call: str, fields: object) -> Reply:
+def _answer(workspace: Workspace, call: str, fields: object, file_calls: FileCalls) -> Reply:
     try:
         body = Body.checked(fields)
-        if call in FILE_CALLS:
-            return Reply(True, FILE_CALLS[call](workspace, body))
+        if call in file_calls:
+            return Reply(True, file_calls[call](workspace, body))
         buffer = buffer_of(workspace, body)
     except RulesError as error:
         return Reply(False, refusal_data(error.diagnostics[0].cause, error.diagnostics[0].fix))

@@ -5,14 +5,13 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from rulesdsl.errors import RulesError
 from rulesdsl.loader import SUFFIXES, bundled_name
 from rulesdsl.messages import Message, speaking
-from rulesdsl.service.calls import Reply, answer, fault_data, refusal_data
+from rulesdsl.service.calls import FILE_CALLS, answer, fault_data
 from rulesdsl.service.protocol import Body, Json, buffer_of
 from rulesdsl.service.workspace import Workspace, WorkspaceFile
 from rulesdsl.share.folder import PageFolder
@@ -40,20 +39,13 @@ def reply(call: str, request: str) -> str:
     assert isinstance(workspace.folder, PageFolder)
     with speaking(fields.get("lang")):
         try:
-            ok, data = _own_answer(workspace, call, fields) if call in _CALLS else answer(workspace, call, fields)
+            ok, data = answer(workspace, call, fields, _CALLS)
             status = 200 if ok else 400
         except Exception as error:
             status, data = 500, fault_data(error)
     written, workspace.folder.changes = workspace.folder.changes, {}
     changes = {name: None if each is None else b64encode(each).decode() for name, each in written.items()}
     return json.dumps({"status": status, "answer": data, "changes": changes})
-
-
-def _own_answer(workspace: Workspace, call: str, fields: Json) -> Reply:
-    try:
-        return Reply(True, _CALLS[call](workspace, Body.checked(fields)))
-    except RulesError as error:
-        return Reply(False, refusal_data(error.diagnostics[0].cause, error.diagnostics[0].fix))
 
 
 def _book(workspace: Workspace, body: Body) -> Json:
@@ -114,4 +106,4 @@ def _relink(workspace: Workspace, body: Body) -> Json:
     return {"parties": parties}
 
 
-_CALLS: dict[str, Callable[[Workspace, Body], Json]] = {"book": _book, "admit": _admit, "relink": _relink}
+_CALLS = FILE_CALLS | {"book": _book, "admit": _admit, "relink": _relink}
