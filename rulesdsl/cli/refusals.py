@@ -27,7 +27,7 @@ _COMMANDS_WITH = {
     "--vs": ["odds"],
     "--target": ["balance"],
     "--plot": ["odds", "diff"],
-    "--party": ["roll", "odds", "balance", "order"],
+    "--party": ["roll", "odds", "balance", "order", "studio", "share"],
     "--dice": ["roll", "odds", "balance", "order"],
 }
 

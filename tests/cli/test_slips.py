@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from rulesdsl.cli.group import COMMANDS
 from tests.cli.calling import HEIST, commands_in, data, refusal, run, write
 
 PARTY = """\
@@ -106,3 +107,11 @@ def test_undo_leaves_a_newer_format_alone():
     write("t.toml", "format = 2\n")
     assert "format 2" in refusal("party t.toml undo")
     assert not list(Path().glob(".*.undo"))
+
+
+@pytest.mark.parametrize("option", ["--party", "--dice", "--plot", "--of", "--times"])
+def test_a_misplaced_option_names_each_command_that_has_it(option):
+    hint = refusal(f"list {option} x")
+    assert [name for name in COMMANDS if f"`{name}`" in hint] == [
+        name for name in COMMANDS if f"\n  {option} " in run(f"{name} --help").stdout
+    ]

@@ -304,9 +304,9 @@ def test_a_new_game_follows_the_language():
         run(f"{command} est.rules")
 
 
-def test_an_import_has_the_keywords_of_the_language_that_is_spoken():
+def test_an_import_is_french_only_on_request():
     write("t.md", "# Suite\n\n| d6 | Est | Or |\n|---|---|---|\n| 1-3 | a | 1 |\n| 4+ | b `dice: 1d4` | 2 |\n")
-    assert "règle suite" in run("import t.md", env={"RULESDSL_LANG": "fr"}).stdout
+    assert "rule suite" in run("import t.md", env={"RULESDSL_LANG": "fr"}).stdout
     run("import t.md --lang fr -o t.rules")
     assert "sur d6 donne est_réponse en texte, or\n" in text_of("t.rules") and "4 ou plus" in text_of("t.rules")
     run("lint t.rules")

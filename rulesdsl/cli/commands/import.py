@@ -6,6 +6,7 @@ from pathlib import Path
 from attrs import evolve
 
 from rulesdsl.cli import declare, terminal
+from rulesdsl.cli.languages import asked_language
 from rulesdsl.cli.output_file import create, new_rule_path
 from rulesdsl.cli.rule_files import files_under, matching_paths
 from rulesdsl.errors import RulesError
@@ -13,7 +14,7 @@ from rulesdsl.files import DISK
 from rulesdsl.importer.draft import import_tables, remark_text
 from rulesdsl.importer.sources import SUFFIXES, suffix_of
 from rulesdsl.importer.tables import SOURCE_BYTES
-from rulesdsl.language.french import spoken_keywords
+from rulesdsl.language.french import rule_language
 from rulesdsl.limits import DEFAULT_LIMITS
 from rulesdsl.loader import read_content
 from rulesdsl.messages import Message, Plural, suggest
@@ -44,7 +45,7 @@ def import_command(files: Sequence[str], output: str | None, ladder: bool, only:
     limits = evolve(DEFAULT_LIMITS, file_bytes=SOURCE_BYTES)
     found = {DISK.real(file): file for given in files for file in _files(given)}
     sources = {file: read_content(DISK, real, file, limits) for real, file in found.items()}
-    draft = import_tables(sources, ladder=ladder, only=only, language=spoken_keywords())
+    draft = import_tables(sources, ladder=ladder, only=only, language=rule_language(asked_language() or "en"))
     if path:
         create(path, draft.text)
     else:
