@@ -82,7 +82,8 @@ def test_a_witness_works_in_cmd(name):
 def documented_commands():
     for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))):
         text = page.read_text(encoding="utf-8")
-        yield from re.findall(r"(?m)^(?:\$ | *)((?:rulesdsl (?:%s)|uv)\b.*)" % "|".join(COMMANDS), text)  # noqa: UP031
+        lines = re.findall(rf"(?m)^(?:\$ | *)((?:rulesdsl (?:{'|'.join(COMMANDS)})|uv)\b.*)", text)
+        yield from (line.partition("  ")[0] for line in lines)  # What `new` prints has a caption beside each command.
         yield from re.findall(r"`((?:rulesdsl|uv) [^`\n…[]+)`", text)
     for command in (main, *(main.get_command(None, name) for name in COMMANDS)):
         yield from command.examples

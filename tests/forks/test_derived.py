@@ -3,11 +3,10 @@
 import pytest
 
 import rulesdsl
-from rulesdsl.check.ruleset import settled
 from rulesdsl.forks import merge
 from rulesdsl.forks.flattening import show_text
 from rulesdsl.forks.masked_changes import masked_changes
-from rulesdsl.loader import family_of_text
+from rulesdsl.loader import family_of_text, merge_as_checked
 from tests.forks.families import BASE, both, errors, family, line, names, places, plain, rows, thing
 
 
@@ -197,5 +196,5 @@ def test_a_line_that_suits_only_the_origin_gets_two_fixes_that_work():
 
 def test_show_writes_out_the_old_result():
     fork = family_of_text("extends dnd5e\namend attack\n  replace result dealt", "fork.rules")
-    shown = rulesdsl.loads(show_text(fork, merged=settled(merge(fork))))
+    shown = rulesdsl.loads(show_text(fork, merging=merge_as_checked))
     assert shown["attack"].odds() == rulesdsl.load("dnd5e")["attack"].odds(of="dealt")

@@ -246,7 +246,7 @@ def test_the_book_and_diff_list_texts_in_the_order_of_their_rows(tmp_path, monke
     (tmp_path / "a.rules").write_text(rule("by weight as text", "| 1 | zebra |", "| 1 | ant |"))
     (tmp_path / "b.rules").write_text('extends "a.rules"\namend r\namend table t\n| 2 | moth |\n')
     listed = ["zebra", "ant", "moth"]
-    assert sorted(listed, key=run("book b.rules").stdout.rpartition("Chance")[2].index) == listed
+    assert sorted(listed, key=run("book b.rules --full").stdout.rpartition("Chance")[2].index) == listed
     assert sorted(listed, key=run("diff a.rules b.rules", code=None).stdout.partition("shift")[2].index) == listed
 
 

@@ -69,7 +69,7 @@ export class Table {
     const last = this.#tap;
     const isClose = at - last.at < DOUBLE_MILLISECONDS && Math.hypot(x - last.x, y - last.y) < DOUBLE_PIXELS;
     this.#doubled = last.wrote && (detail > 1 || (detail === 1 && isClose));
-    this.#tap = { at, x, y, wrote: false };
+    this.#tap = { at: detail ? at : -Infinity, x, y, wrote: false };
   }
 
   get shown() {
