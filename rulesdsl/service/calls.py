@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rulesdsl.errors import RulesError
 from rulesdsl.messages import NOTHING, Message, speaking
-from rulesdsl.service import checks, controls, imports, library, odds, rolls, words
+from rulesdsl.service import checks, controls, library, odds
 from rulesdsl.service.protocol import Body, EditorBuffer, Json, buffer_of
 from rulesdsl.service.workspace import Workspace
 
@@ -19,35 +19,35 @@ class Reply(NamedTuple):
     data: Json
 
 
-def _of_table(module: str, name: str) -> Callable[[Any, Body], Json]:
-    """Imported when it is first called: a page that only edits rules starts sooner without party files."""
-    return lambda *given: getattr(import_module(f"rulesdsl.service.table.{module}"), name)(*given)
+def _later(module: str, name: str) -> Callable[[Any, Body], Json]:
+    """Imported when it is first called, since a shared page has to compile all that comes before its first odds."""
+    return lambda *given: getattr(import_module(f"rulesdsl.service.{module}"), name)(*given)
 
 
 RULE_CALLS: dict[str, Callable[[EditorBuffer, Body], Json]] = {
     "outline": controls.outline,
     "lint": checks.lint,
     "examples": checks.examples,
-    "complete": words.words,
+    "complete": _later("words", "words"),
     "odds": odds.odds,
-    "roll": rolls.roll,
-    "import": imports.tables,
-    "prospect": _of_table("questions", "prospect"),
-    "explain": _of_table("questions", "explain"),
+    "roll": _later("rolls", "roll"),
+    "import": _later("imports", "tables"),
+    "prospect": _later("table.questions", "prospect"),
+    "explain": _later("table.questions", "explain"),
 }
 """About the text in the editor. These may take long, and change nothing."""
 FILE_CALLS: FileCalls = {
     "library": library.contents,
     "open": library.open_file,
     "versions": library.versions,
-    "start": library.start_file,
+    "start": _later("starting", "start_file"),
     "save": library.save_file,
-    "parties": _of_table("parties", "parties"),
-    "party_version": _of_table("parties", "version"),
-    "party": _of_table("view", "party"),
-    "party_change": _of_table("changes", "change"),
-    "party_dice": _of_table("questions", "first_dice"),
-    "party_roll": _of_table("rolling", "roll"),
+    "parties": _later("table.parties", "parties"),
+    "party_version": _later("table.parties", "version"),
+    "party": _later("table.view", "party"),
+    "party_change": _later("table.changes", "change"),
+    "party_dice": _later("table.questions", "first_dice"),
+    "party_roll": _later("table.rolling", "roll"),
 }
 
 

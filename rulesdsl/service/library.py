@@ -1,21 +1,18 @@
-"""What the page asks about files: the list and the shelf, one file's text, a new file's first text, and saving."""
+"""What the page asks about files: the list and the shelf, one file's text, and saving."""
 
 from functools import cache
 from hashlib import sha256
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from rulesdsl.files import Memory, free_name
-from rulesdsl.forks.new_files import new_fork, new_game
-from rulesdsl.loader import bundled, family_of_text, merge_as_checked, read_family
-from rulesdsl.messages import say
+from rulesdsl.files import Memory
+from rulesdsl.loader import bundled, family_of_text
 from rulesdsl.render.listings import shelf_line
 from rulesdsl.service.protocol import Body, Json
 from rulesdsl.service.workspace import Saved, Stored, Workspace, WorkspaceFile, bundled_path
-from rulesdsl.syntax.formatting.printer import quoted
 from rulesdsl.syntax.tree import Statement
 from rulesdsl.words import printable
 
-_NO_FILES = Memory({})
+NO_FILES = Memory({})
 """So that a name can only be that of a bundled ruleset."""
 
 
@@ -44,7 +41,7 @@ def _shelf() -> dict[str, str]:
 def _heading(path: Path) -> Statement | None:
     """A bundled file's first statement is its `ruleset` line. Parsing the whole shelf would hold up a page's start."""
     lines = (line for line in path.read_text("utf-8").splitlines() if line.strip() and not line.startswith("#"))
-    return family_of_text(next(lines), files=_NO_FILES).heading
+    return family_of_text(next(lines), files=NO_FILES).heading
 
 
 def open_file(workspace: Workspace, body: Body) -> Json:
@@ -62,28 +59,6 @@ def _stored_data(stored: Stored) -> Json:
 def versions(workspace: Workspace, body: Body) -> Json:
     """For each of `paths`, its version now: None if it is gone, and empty if it can't be read."""
     return {"versions": [workspace.version(str(path)) for path in body.need("paths", list)]}
-
-
-def start_file(workspace: Workspace, body: Body) -> Json:
-    """Writes nothing. `taken` are the names of the page's other documents, which may not be saved yet."""
-    taken = body.maybe("taken", list) or []
-
-    def free(stem: str) -> PurePosixPath:
-        return PurePosixPath(free_name(stem, ".rules", lambda name: name in taken or workspace.is_taken(name)))
-
-    if not body.part("parent").fields:
-        path = free(say("my_game"))
-        return {"path": str(path), "text": new_game(path.stem)}
-    parent, is_bundled = body.part("parent").document
-    if is_bundled:
-        family, reference = read_family(bundled_path(parent).stem, files=_NO_FILES), parent
-        path = free(say("{parent}_house", parent=parent))
-    else:
-        text = workspace.read(parent).text or ""
-        family = family_of_text(text, str(workspace.locate(parent)), files=workspace.folder)
-        path = free(say("{parent}_house", parent=str(PurePosixPath(parent).with_suffix(""))))
-        reference = quoted(PurePosixPath(parent).name)
-    return {"path": str(path), "text": new_fork(family, path.stem, reference, merge_as_checked)}
 
 
 def save_file(workspace: Workspace, body: Body) -> Json:

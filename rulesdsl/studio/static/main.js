@@ -156,7 +156,8 @@ async function catchUp() {
   if (library && listed.key !== library.key) return leaveFolder();
   library = listed;
   saver.folder = library.folder;
-  if (!memory) {
+  const isFirst = !memory;
+  if (isFirst) {
     memory = new Memory(library.key);
     await resume();
     table.resume(library);
@@ -164,7 +165,7 @@ async function catchUp() {
   documents.setFiles(library.files);
   draw();
   await documents.follow();
-  if (documents.current) changed(documents.current);
+  if (documents.current && !isFirst) changed(documents.current);
 }
 
 /** These files were replaced or removed at the user's word, so what the editor had of them goes. */
