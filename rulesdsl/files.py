@@ -99,6 +99,9 @@ class Disk:
             real = Path(os.path.realpath(on_disk(self.folder / path)))
         except (OSError, ValueError):
             return self.folder / path
+        # Past a loop of links, `realpath` follows no more of them, so nothing says where such a path leads.
+        if any(map(os.path.islink, (real, *real.parents))):
+            return Path(os.devnull, real.name)
         # A Mac opens both spellings, and an editor there may use either.
         twins = (each for each in self.unsaved if _composed(each) == _composed(real))
         return real if real in self.unsaved else next(twins, real)

@@ -210,3 +210,12 @@ def test_a_page_holds_the_images_of_its_vault_and_no_other_file():
         'src="data:image/png;base64,PHN2Zz4=" alt="Carte é.png"',
     ]
     assert page_text(document, Album(most=9).address).count("<img") == 1
+
+
+def test_a_link_out_of_the_folder_brings_no_image_even_past_a_loop():
+    Path("inner").mkdir()
+    Path("diary.txt").write_text("private")
+    Path("inner/map.png").symlink_to("../diary.txt")
+    Path("inner/loop").symlink_to("loop")
+    document = book_of(f"![](map.png) ![](loop/../map.png){RULE}", "inner/game.md")
+    assert "<img" not in page_text(document, Album().address)

@@ -5,6 +5,7 @@ import codecs
 import pytest
 
 from rulesdsl.errors import RulesError
+from rulesdsl.service.calls import answer
 from rulesdsl.service.workspace import Saved, Stored, WorkspaceFile
 from rulesdsl.studio.disk import workspace_at
 
@@ -106,3 +107,13 @@ def test_a_bundled_name_or_nothing_works_in_the_current_folder(tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     assert workspace_at("Impact").first == WorkspaceFile("impact", bundled=True)
     assert workspace_at("impact").root == workspace_at(None).root == tmp_path.resolve()
+
+
+def test_a_loop_of_links_hides_no_link_that_leads_outside(tmp_path):
+    (inner := tmp_path / "inner").mkdir()
+    (tmp_path / "private.rules").write_text("rule private\n  result 1\n")
+    (inner / "loop").symlink_to("loop")
+    (inner / "door").symlink_to(tmp_path)
+    workspace, name = workspace_at(str(inner)), "loop/../door/private.rules"
+    assert "outside" in answer(workspace, "open", {"path": name}).data["message"]
+    assert not answer(workspace, "outline", {"path": "a.rules", "text": f'extends "{name}"\n'}).data["ancestors"]
