@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulesdsl.errors import Diagnostic, RulesError, Source, Span
+from rulesdsl.language.statements import BY_WORD
 from rulesdsl.messages import Message
 
 if TYPE_CHECKING:
@@ -64,7 +65,8 @@ def fences(source: Source) -> list[Fence]:
             span = Span(source, at + 1, opening.start(1) + 1, at + 1, len(lines[at]) + 1)
             skipped.append(Fence("", [], _skipped(block, span)))
     for at, block in blocks.items():
-        if block.type == "fence" and (found := _MISNAMED.match(lines[at])) and len(skipped) < _MOST_SKIPPED:
+        found = _MISNAMED.match(lines[at]) if block.type == "fence" else None
+        if found and len(skipped) < _MOST_SKIPPED and _has_a_statement(block.content):
             span = Span(source, at + 1, found.start(1) + 1, at + 1, len(lines[at]) + 1)
             skipped.append(Fence("", [], _misnamed(found[2], span)))
     return read + skipped
@@ -138,6 +140,14 @@ def _skipped(block: "Token", span: Span) -> Diagnostic:
         cause = Message("This `rules` block is passed over: Markdown takes it for part of the HTML above it.")
         fix = Message("To have it read, leave a blank line above it, or move it out of the HTML.")
     return Diagnostic("skipped-block", cause, span, fix, "warning")
+
+
+def _has_a_statement(text: str) -> bool:
+    """Such a mark may as well stand over prose, whose sentences start with a capital."""
+    from rulesdsl.syntax.french import is_french
+
+    words = {each for each in re.findall(r"(?m)^[ \t]*+([\w\u0300-\u036f]+)", text) if not each.istitle()}
+    return any(each.lower() in BY_WORD or is_french(each) for each in words)
 
 
 def _misnamed(word: str, span: Span) -> Diagnostic:

@@ -150,3 +150,12 @@ def test_a_block_that_loses_its_margin_is_said_to_end_there(tmp_path, opening, m
     assert [(each.code, each.line) for each in rulesdsl.lint(note)] == [("skipped-block", 4)]
     note.write_text(f"{start}\nProse.\n\n```rules\nrule b\n  result d8\n```\n")
     assert rulesdsl.lint(note) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "warnings"),
+    [("Lance deux dés.\nOn ne triche pas.", 0), ("Roll two dice.", 0), ("", 0), ("Règle b\n  résultat d6", 1)],
+)
+def test_prose_under_nearly_the_right_mark_gets_no_warning(text, warnings, tmp_path):
+    (note := tmp_path / "note.md").write_text(f"{BLOCK}```règle\n{text}\n```\n", encoding="utf-8")
+    assert len(rulesdsl.lint(note)) == warnings
