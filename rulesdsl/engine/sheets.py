@@ -144,6 +144,7 @@ def turn_order(
     for character in characters:
         own = (answered or {}).get(character.name, situation).given({who.name: character})
         faces, own_seed = dice.get(character.name), order_seed(seed, character.name)
+        _ = own.slots  # An input that is missing is no fault of anyone's dice.
         try:
             trace = tracer.trace(own, own_seed, faces)
         except Refused as refusal:

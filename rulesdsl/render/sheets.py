@@ -17,14 +17,18 @@ _WIDTH = 100
 _MOST_FACES = 24
 
 
-def party_text(path: str, game: str, states: Sequence[SheetState], pen: Pen = PLAIN) -> str:
-    """A table for each sheet, with a column for each character, and then who has which status."""
-    count = Plural("{count:,} character", "{count:,} characters", len(states))
+def party_text(path: str, game: str, states: Sequence[SheetState], names: Sequence[str], pen: Pen = PLAIN) -> str:
+    """A table for each sheet, with a column for each character, and then who has which status.
+
+    `names` are those at the table of a game without sheets."""
+    count = Plural("{count:,} character", "{count:,} characters", len(states) + len(names))
     title = say("{path}: {count}, playing {game}", path=pen(path, "bold"), count=count, game=pen(game))
     by_sheet: dict[str, list[SheetState]] = {}
     for each in states:
         by_sheet.setdefault(each.sheet.name, []).append(each)
     parts = [title, *(table for group in by_sheet.values() for table in _tables(group, pen))]
+    if names:
+        parts.append("\n".join(pen(name, "bold") for name in names))
     statuses = [
         (pen.cell(each.character.name, "bold"), pen.cell(shown_name(it), "yellow"), pen.cell(about(it)))
         for each in states

@@ -136,3 +136,10 @@ def test_json_says_that_a_total_is_one(inn):
     assert (data["dice"], data["totals"], data["values"]) == ({"bones": [9]}, {"bones": 9}, {"bones": [9]})
     assert data["brief"].startswith("Ann, Try one's luck")
     assert "totals" not in done("roll fate who=Ann --party inn.toml --dice 4,5 --format json").data
+
+
+@pytest.mark.parametrize("dice", ["", "--dice Ann=3"])
+def test_an_order_that_lacks_an_input_blames_nobodys_dice(inn, dice):
+    rule = "rule race\n  input who: guest\n  input bonus: 0..3\n  result d6 + bonus\n  order by result\n"
+    Path("inn.rules").write_text(GAME + rule, encoding="utf-8")
+    assert "needs `bonus`.\n" in run(f"order --party inn.toml {dice}").err

@@ -161,3 +161,9 @@ def test_unsaved_work_outlives_a_restart(page, studio):
         page.goto(second.address)
         expect_chances(page, "50.00%", "50.00%")
         expect(page.locator("#banner")).to_be_hidden()
+
+
+def test_a_witness_names_each_input_that_is_not_at_its_default(page):
+    inputs = "  input n: 0..1 = 1\n  input f: flag = true\n  input idle: 0..1 = 0\n"
+    write(page, f"rule r\n{inputs}  result 6 / (n + (if f then 1 else 0)) + idle\n")
+    expect(page.locator(".witness span")).to_have_text("n = 0 · f = false")

@@ -104,3 +104,11 @@ def test_a_game_without_sheets_seats_names_and_adds_no_character(screen):
     assert party["turns"]["order"] == ["Imp", "Imp 3", "Zoé"]
     assert [each["name"] for each in screen.change("arrange", order=[])["characters"]] == ["Zoé", "Imp", "Imp 3"]
     assert tomllib.loads(Path("luck.toml").read_text("utf-8")) == {"format": 1, "rules": "luck.rules"}
+
+
+def test_the_command_line_shows_the_names_of_a_game_without_sheets(screen):
+    Path("luck.rules").write_text(text := "ruleset luck\nrule try\n  result d6\n")
+    screen.fields = {"path": "luck.rules", "text": text, "party": "luck.toml"}
+    screen.change("add", name="Ann")
+    screen.change("add", name="Imp")
+    assert done("party luck.toml").out == "luck.toml: 2 characters, playing luck\n\nAnn\nImp\n"

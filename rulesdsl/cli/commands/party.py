@@ -129,7 +129,8 @@ def _show(state: PartyState, format_: str) -> None:
         terminal.write(party_data(path, game.ruleset.name, standings) | kept)
     else:
         order = [turns_text(turns.order, turns.now, turns.round, pen)] if turns.order else []
-        terminal.write("\n\n".join([party_text(path, shown_name(game.ruleset), standings, pen), *order]))
+        names = [each.name for each in state.seated.values() if not each.sheet]
+        terminal.write("\n\n".join([party_text(path, shown_name(game.ruleset), standings, names, pen), *order]))
 
 
 def _show_edit(before: PartyState | None, after: PartyState | None, done: str, format_: str) -> None:

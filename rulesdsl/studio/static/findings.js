@@ -19,9 +19,10 @@ export function placeLink(place, go) {
 }
 
 function witnessButton(witness, play) {
-  const inputs = Object.entries(witness.inputs).filter(([, value]) => value !== false && value !== 0);
   const parts = [
-    ...inputs.map(([name, value]) => (value === true ? name : `${name} = ${value}`)),
+    ...Object.entries(witness.inputs).map(([name, value]) =>
+      value === true ? name : `${name} = ${value === false ? say("false") : value}`,
+    ),
     ...Object.entries(witness.dice).flatMap(([declared, faces]) => {
       const name = declared === "result" ? say("result") : declared;
       return faces.length ? say("{name} shows {faces}", { name, faces: faces.join(", ") }) : [];
