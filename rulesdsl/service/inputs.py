@@ -3,6 +3,7 @@
 The page has no party. A list is a count of like characters, whose fields are set together: `team.sparks`.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 
 from attrs import evolve
@@ -44,7 +45,7 @@ def _usual(game: Game, rule: Rule, value: Value) -> Plain:
     examples = game.ruleset.examples if value.bounds and value.default is None else ()
     tried = (each.inputs.get(value.name, ()) for each in examples if each.rule == rule.name)
     given = [values[0] for values in tried if len(values) == 1]
-    return max(given, key=given.count) if given else usual_value(value)
+    return Counter(given).most_common(1)[0][0] if given else usual_value(value)
 
 
 def required_inputs(game: Game, rule: Rule) -> dict[str, Plain]:
